@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.25)
+project(vksubpass VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+# The time goes to the driver and the layer; higher levels only lengthen the build.
+if(NOT MSVC)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1")
+endif()
+
+include(CTest)
+include(cmake/dependencies.cmake)
+
+# What every target of the project shares. Vulkan structs are meant to be initialised in part.
+add_library(common INTERFACE)
+target_include_directories(common INTERFACE framework)
+target_compile_definitions(common INTERFACE VK_NO_PROTOTYPES)
+target_link_libraries(common INTERFACE Vulkan::Headers)
+if(NOT MSVC)
+  target_compile_options(common INTERFACE -Wall -Wextra -Wno-missing-field-initializers)
+endif()
+
+# A library of all the sources in the calling folder, so that a new file needs no entry here.
+function(add_folder_library name type)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_library(${name} ${type} ${sources})
+  target_link_libraries(${name} PUBLIC common ${ARGN})
+endfunction()
+
+add_subdirectory(framework/spec)

@@ -1,0 +1,24 @@
+// What the command line decides about how cases run.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+
+namespace vksubpass {
+
+enum class Validation { where_installed, on, off };
+
+struct Settings {
+    std::string device; // an index or part of a name; empty for the default
+    Validation validation = Validation::where_installed;
+    uint32_t api_version = 0; // the most that driver cases ask for; 0 for the device's own
+    bool adversary = false;
+    std::string fault;
+    bool control = false;
+    uint32_t repeat = 0; // submissions per case; 0 for the default
+    uint64_t seed = 1;
+    std::chrono::duration<double> timeout{60};
+};
+
+} // namespace vksubpass

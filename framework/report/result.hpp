@@ -1,0 +1,63 @@
+// The outcome of one case.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace vksubpass {
+
+enum class Target { driver, layer };
+
+enum class Status { pass, fail, skip, warn, crash, timeout, missing, expected_fail, unexpected_pass, known_flake };
+
+// Whether the case went wrong once its dependency was taken away.
+enum class Control { none, shown, hidden };
+
+struct Finding {
+    enum class Kind { wrong_data, missed, false_positive, wrong_id, error };
+
+    Kind kind = Kind::error;
+    std::string id; // the VUID or hazard name concerned
+    std::string message;
+};
+
+// One layer or view of a resource that held wrong data, row by row.
+struct Picture {
+    std::string label;
+    uint32_t width = 0;
+    uint32_t height = 0;
+    std::vector<uint32_t> expected;
+    std::vector<uint32_t> actual;
+};
+
+// The render pass of a case that did not pass.
+struct PassGraph {
+    struct Edge {
+        uint32_t src = 0; // a subpass, or VK_SUBPASS_EXTERNAL
+        uint32_t dst = 0;
+        std::string label;
+        bool suspect = false; // the failure points at this dependency
+    };
+
+    std::string before; // the work ahead of the pass
+    std::vector<std::string> subpasses;
+    std::string after;
+    std::vector<Edge> dependencies;
+};
+
+struct Result {
+    std::string name;
+    Target target = Target::driver;
+    Status status = Status::pass;
+    double seconds = 0;
+    std::vector<std::string> required; // features and extensions
+    std::vector<std::string> vuids;
+    std::string reason; // one line: "driver: wrong data in 18 of 20 submissions", or what a skip lacks
+    Control control = Control::none;
+    std::vector<Finding> findings;
+    PassGraph graph;
+    std::vector<Picture> pictures;
+};
+
+} // namespace vksubpass

@@ -1,0 +1,53 @@
+// Suites and their cases. A suite is listed only when a selection can match it, and a case is built only when needed.
+#pragma once
+
+#include "report/result.hpp"
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string_view>
+
+namespace vksubpass {
+
+namespace gpu {
+class Session;
+}
+
+// What a case is about; none of it needs a device.
+struct Topics {
+    std::vector<std::string> required; // the features and extensions that its device has on
+    std::vector<std::string> withheld; // those that it deliberately leaves off
+    std::vector<std::string> vuids;
+};
+
+// A case's value together with the judge for that kind of value.
+class Check {
+public:
+    virtual ~Check() = default;
+
+    [[nodiscard]] virtual Topics topics() const = 0;
+    // The operations and exact create-info values, for --explain.
+    [[nodiscard]] virtual std::string explain() const = 0;
+    // Fills in the status, reason, control, findings, graph and pictures. Throws what gpu/errors.hpp lists.
+    [[nodiscard]] virtual Result run(gpu::Session& session) const = 0;
+};
+
+struct Case {
+    std::string name; // "suite.case"
+    std::function<std::unique_ptr<Check>()> build;
+};
+
+struct Suite {
+    std::string_view name;
+    Target target;
+    std::string_view purpose;
+    std::function<std::vector<Case>()> cases;
+};
+
+// For the SUITE macros, at static initialisation.
+bool register_suite(Suite suite);
+// Every suite, by name.
+std::span<const Suite> suites();
+
+} // namespace vksubpass

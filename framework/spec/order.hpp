@@ -1,0 +1,59 @@
+// Happens-before between two accesses of a timeline.
+#pragma once
+
+#include "spec/timeline.hpp"
+
+namespace vksubpass::spec {
+
+// Where the specification can be read in two ways, `strict` orders only what both order, and `generous` what either
+// does. A case is sound if it has no race read strictly, and a race is certain if it is one read generously.
+enum class Reading { strict, generous };
+
+enum class Extent { none, same_region, everywhere };
+
+struct Order {
+    Extent execution = Extent::none;
+    // What the hazard needs: execution after a read; availability and visibility as well after a write.
+    Extent memory = Extent::none;
+};
+
+// Whether the two touch the same layer of one resource, from different commands, and one of them writes.
+// Read generously, a pass works on a copy of each attachment, which only its load and store operations connect to the
+// image: an access with `attachment` set meets those and its own kind in the same pass, and nothing else.
+bool conflict(const Event& first, const Event& second, Reading reading);
+
+// Everything that is ordered after one event.
+class Successors {
+public:
+    Successors(const Timeline& timeline, const Event& first, Reading reading);
+
+    // For a conflicting event at a later position.
+    [[nodiscard]] Order order(const Event& second) const;
+
+private:
+    // The destination views of an edge that the chains from the first event reach.
+    struct Reach {
+        uint32_t edge = 0;
+        uint32_t executed[2] = {}; // in the same region; everywhere
+        uint32_t available[2] = {};
+    };
+
+    const Timeline& timeline_;
+    const Event& first_;
+    Reading reading_;
+    std::vector<Reach> reached_;
+};
+
+struct Race {
+    uint32_t first; // indices into the timeline's events
+    uint32_t second;
+    // Other addresses or another view would have been ordered, so only a shader's addresses make this a race.
+    bool by_address;
+};
+
+// Each access against the last write before it, and each write against the reads since.
+std::vector<Race> conflicts(const Timeline& timeline, Reading reading);
+// Those of the conflicts that are not ordered.
+std::vector<Race> races(const Timeline& timeline, Reading reading);
+
+} // namespace vksubpass::spec

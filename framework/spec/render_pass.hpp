@@ -1,0 +1,89 @@
+// A render pass and a pipeline barrier as plain values, field for field as Vulkan receives them.
+#pragma once
+
+#include "spec/scope.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+namespace vksubpass::spec {
+
+// The scopes of one VkMemoryBarrier2, or the four masks of a dependency.
+struct Masks {
+    Scope before;
+    Scope after;
+
+    bool operator==(const Masks&) const = default;
+};
+
+struct Dependency {
+    uint32_t src = 0;
+    uint32_t dst = 0;
+    Masks masks; // the structure's own
+    VkDependencyFlags flags = 0;
+    int32_t view_offset = 0;
+    std::vector<VkStructureType> chain; // what pNext leads to, in order
+    Masks barrier;                      // of the VkMemoryBarrier2 in the chain
+
+    [[nodiscard]] bool is_chained() const {
+        return std::ranges::find(chain, VK_STRUCTURE_TYPE_MEMORY_BARRIER_2) != chain.end();
+    }
+    [[nodiscard]] const Masks& effective() const { return is_chained() ? barrier : masks; }
+    bool operator==(const Dependency&) const = default;
+};
+
+// A stencil aspect has the same operations and layouts as the depth aspect.
+struct Attachment {
+    VkFormat format = VK_FORMAT_R32_UINT;
+    VkSampleCountFlagBits samples = VK_SAMPLE_COUNT_1_BIT;
+    VkAttachmentLoadOp load = VK_ATTACHMENT_LOAD_OP_LOAD;
+    VkAttachmentStoreOp store = VK_ATTACHMENT_STORE_OP_STORE;
+    VkImageLayout initial_layout = VK_IMAGE_LAYOUT_GENERAL;
+    VkImageLayout final_layout = VK_IMAGE_LAYOUT_GENERAL;
+
+    bool operator==(const Attachment&) const = default;
+};
+
+struct Reference {
+    uint32_t attachment = VK_ATTACHMENT_UNUSED;
+    VkImageLayout layout = VK_IMAGE_LAYOUT_GENERAL;
+    VkImageAspectFlags aspects = 0; // of an input attachment
+
+    [[nodiscard]] bool used() const { return attachment != VK_ATTACHMENT_UNUSED; }
+    bool operator==(const Reference&) const = default;
+};
+
+struct Subpass {
+    uint32_t view_mask = 0;
+    std::vector<Reference> inputs;
+    std::vector<Reference> colors;
+    std::vector<Reference> resolves; // none, or one for each colour attachment
+    Reference depth_stencil;
+    Reference depth_stencil_resolve; // takes sample zero
+    Reference shading_rate;
+    VkExtent2D shading_rate_texel = {};
+    std::vector<uint32_t> preserves;
+
+    // Every attachment that the subpass uses; one that has two roles comes twice.
+    [[nodiscard]] std::vector<Reference> references() const;
+};
+
+struct RenderPass {
+    bool legacy = false; // made by vkCreateRenderPass, not vkCreateRenderPass2
+    std::vector<Attachment> attachments;
+    std::vector<Subpass> subpasses;
+    std::vector<Dependency> dependencies;
+    std::vector<uint32_t> correlation_masks;
+    Reference density_map;
+};
+
+// The aspects that images of a format have.
+VkImageAspectFlags aspects_of(VkFormat format);
+
+// "0 -> 1   FRAGMENT_SHADER/SHADER_WRITE -> VERTEX_SHADER/SHADER_READ, BY_REGION"
+std::string describe(const Dependency& dependency);
+// Every create-info value, a line for each attachment, subpass and dependency.
+std::string describe(const RenderPass& pass);
+
+} // namespace vksubpass::spec
