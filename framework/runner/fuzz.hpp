@@ -1,0 +1,38 @@
+// Generators of random cases, for `vksubpass fuzz` and `vksubpass replay`.
+#pragma once
+
+#include "runner/catalog.hpp"
+
+#include <nlohmann/json_fwd.hpp>
+
+namespace vksubpass {
+
+// A generated case: it can be saved, simplified and, when it fails, put down to a cause.
+class Specimen : public Check {
+public:
+    [[nodiscard]] virtual nlohmann::json save() const = 0;
+    // Cases that are one step simpler, the boldest step first. Each is strictly smaller, fit to run, and the same
+    // in every process. A step is kept where it fails with the same kind and ID of first finding.
+    [[nodiscard]] virtual std::vector<std::unique_ptr<Specimen>> simpler() const = 0;
+    // A short key, free of commas, that failures of one defect share and others do not. A failure is shrunk only
+    // if its key is new, and is then reported under the key of the shrunk case.
+    [[nodiscard]] virtual std::string cause(const Result& failure) const = 0;
+};
+
+struct Generator {
+    std::string_view kind; // "render"
+    Target target;
+    uint32_t weight; // its share of the cases, against the other generators of the run
+    // Depends on nothing but its arguments.
+    std::function<std::unique_ptr<Specimen>(uint64_t seed, uint64_t index)> generate;
+    // The reverse of save(). Throws SetupError for a value that is unfit to run or past a limit of size;
+    // the JSON library's own exceptions are reported as a malformed file.
+    std::function<std::unique_ptr<Specimen>(const nlohmann::json& saved)> load;
+};
+
+// At static initialisation, from a file under suites/.
+bool register_generator(Generator generator);
+// Every generator, by kind.
+std::span<const Generator> generators();
+
+} // namespace vksubpass
