@@ -1,0 +1,97 @@
+#include "gpu/layer_chain.hpp"
+
+#include "gpu/errors.hpp"
+#include "layers/fault_list.hpp"
+#include "layers/interface.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace vksubpass::gpu {
+namespace {
+
+#ifdef _WIN32
+constexpr char path_separator = ';';
+void set_variable(const char* name, const std::string& value) {
+    _putenv_s(name, value.c_str());
+}
+#else
+constexpr char path_separator = ':';
+void set_variable(const char* name, const std::string& value) {
+    setenv(name, value.c_str(), 1);
+}
+#endif
+
+// VK_LAYER_PATH cancels VK_ADD_LAYER_PATH, and setting it would hide the machine's own layers.
+void search_first(const std::string& folder) {
+    const char* name = std::getenv("VK_LAYER_PATH") != nullptr ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH";
+    const char* others = std::getenv(name);
+    if (others == nullptr)
+        set_variable(name, folder);
+    else if (!std::string_view(others).starts_with(folder + path_separator))
+        set_variable(name, folder + path_separator + others);
+}
+
+std::vector<const char*> own_layers(const Settings& settings) {
+    std::vector<const char*> layers;
+    if (!settings.fault.empty())
+        layers.push_back(layer::fault_name);
+    if (settings.adversary)
+        layers.push_back(layer::adversary_name);
+    return layers;
+}
+
+// Top first: each layer lists itself before it asks those below.
+std::vector<VkPhysicalDeviceToolProperties> active_tools(VkInstance instance, VkPhysicalDevice physical) {
+    const auto list = reinterpret_cast<PFN_vkGetPhysicalDeviceToolProperties>(
+        vkGetInstanceProcAddr(instance, "vkGetPhysicalDeviceToolPropertiesEXT"));
+    uint32_t count = 0;
+    require_success(list(physical, &count, nullptr), "vkGetPhysicalDeviceToolProperties");
+    std::vector<VkPhysicalDeviceToolProperties> tools(count, {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TOOL_PROPERTIES});
+    require_success(list(physical, &count, tools.data()), "vkGetPhysicalDeviceToolProperties");
+    return tools;
+}
+
+} // namespace
+
+std::vector<const char*> prepare_own_layers(const Settings& settings, const std::filesystem::path& folder) {
+    if (!settings.fault.empty()) {
+        const std::vector<layer::FaultInfo> faults = layer::fault_list();
+        if (std::ranges::find(faults, settings.fault, &layer::FaultInfo::name) == faults.end())
+            throw SetupError("no fault is named '" + settings.fault + "'; --list-faults names them");
+        set_variable(layer::fault_variable, settings.fault);
+    }
+    std::vector<const char*> layers = own_layers(settings);
+    if (!layers.empty())
+        search_first(folder.string());
+    return layers;
+}
+
+void verify_own_layers(const Settings& settings, bool validated, VkInstance instance, VkPhysicalDevice physical) {
+    std::vector<const char*> expected = own_layers(settings);
+    if (expected.empty())
+        return;
+    if (validated)
+        expected.insert(expected.begin(), "VK_LAYER_KHRONOS_validation");
+    const std::vector<VkPhysicalDeviceToolProperties> tools = active_tools(instance, physical);
+    auto above = tools.begin();
+    for (const std::string name : expected) {
+        const auto found = std::ranges::find_if(tools, [&](const auto& tool) { return tool.layer == name; });
+        if (found == tools.end())
+            throw SetupError(name + " did not load; see VK_LOADER_LAYERS_DISABLE and VK_LOADER_DEBUG=layer");
+        if (found < above)
+            throw SetupError(name + " loaded above " + above->layer +
+                             ", but must be below it; see VK_INSTANCE_LAYERS and VK_LOADER_LAYERS_ENABLE");
+        if (name == layer::fault_name && found->description != settings.fault)
+            throw SetupError(name + " injects '" + found->description + "', not '" + settings.fault + "'");
+        above = found;
+    }
+}
+
+uint32_t take_kept_in_order(VkDevice device) {
+    const auto take =
+        reinterpret_cast<layer::TakeKeptInOrder>(vkGetDeviceProcAddr(device, layer::take_kept_in_order_name));
+    return take != nullptr ? take(device) : 0;
+}
+
+} // namespace vksubpass::gpu
