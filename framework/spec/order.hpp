@@ -31,17 +31,25 @@ public:
     [[nodiscard]] Order order(const Event& second) const;
 
 private:
-    // The destination views of an edge that the chains from the first event reach.
-    struct Reach {
+    // The end of a chain from the first event, as it enters an edge.
+    struct Link {
         uint32_t edge = 0;
-        uint32_t executed[2] = {}; // in the same region; everywhere
-        uint32_t available[2] = {};
+        uint32_t views = 0;
+        bool framebuffer_space = false; // it enters through such stages alone
+        bool local = false;             // it holds only within a region
+        bool available = false;
     };
+
+    void enter(const Link& link);
+    [[nodiscard]] std::optional<Link> start(uint32_t index) const;
+    [[nodiscard]] Link leave(Link link, Stages stages) const;
+    [[nodiscard]] Order by_edges(const Event& second) const;
+    [[nodiscard]] Order to_transition(const Event& transition) const;
 
     const Timeline& timeline_;
     const Event& first_;
     Reading reading_;
-    std::vector<Reach> reached_;
+    std::vector<Link> links_;
 };
 
 struct Race {
@@ -51,7 +59,8 @@ struct Race {
     bool by_address;
 };
 
-// Each access against the last write before it, and each write against the reads since.
+// Each access against the last write before it, and each write against the reads since. Older pairs are ordered
+// through these, though Successors may find no dependency of their own.
 std::vector<Race> conflicts(const Timeline& timeline, Reading reading);
 // Those of the conflicts that are not ordered.
 std::vector<Race> races(const Timeline& timeline, Reading reading);

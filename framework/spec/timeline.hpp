@@ -115,7 +115,6 @@ private:
     void add_transition(uint32_t attachment, uint32_t subpass, bool discards);
     void add_dependencies();
     void anchor_transition(Event& transition);
-    void sort_edges();
 
     std::vector<Event> events_;
     std::vector<Edge> edges_;
