@@ -14,8 +14,24 @@ namespace vksubpass::gpu {
 // What the renderer keeps from case to case: shader modules, layouts, pools.
 struct Workbench;
 
+// A physical device, and what it offers at one Vulkan version.
+struct Adapter {
+    Adapter(VkInstance owner, VkPhysicalDevice physical_device, uint32_t version_limit);
+
+    [[nodiscard]] bool has_extension(std::string_view name) const;
+    [[nodiscard]] bool is_null() const;
+
+    VkInstance instance;
+    VkPhysicalDevice physical;
+    VkPhysicalDeviceProperties properties{};
+    uint32_t api_version = 0;
+    std::vector<VkExtensionProperties> extensions;
+    std::vector<VkQueueFamilyProperties> queue_families;
+};
+
 struct Device {
-    Device(VkInstance instance, VkPhysicalDevice physical_device, uint32_t version, const Features& wanted);
+    // Throws Unsupported, naming what is missing. The null driver's devices have a queue of every family.
+    Device(const Adapter& adapter, const Features& wanted);
     ~Device();
     Device(const Device&) = delete;
     Device& operator=(const Device&) = delete;

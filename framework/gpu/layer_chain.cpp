@@ -1,5 +1,6 @@
 #include "gpu/layer_chain.hpp"
 
+#include "gpu/enumerate.hpp"
 #include "gpu/errors.hpp"
 #include "layers/fault_list.hpp"
 #include "layers/interface.hpp"
@@ -41,18 +42,14 @@ std::vector<const char*> own_layers(const Settings& settings) {
     return layers;
 }
 
-// Top first: each layer lists itself before it asks those below.
+} // namespace
+
 std::vector<VkPhysicalDeviceToolProperties> active_tools(VkInstance instance, VkPhysicalDevice physical) {
     const auto list = reinterpret_cast<PFN_vkGetPhysicalDeviceToolProperties>(
         vkGetInstanceProcAddr(instance, "vkGetPhysicalDeviceToolPropertiesEXT"));
-    uint32_t count = 0;
-    require_success(list(physical, &count, nullptr), "vkGetPhysicalDeviceToolProperties");
-    std::vector<VkPhysicalDeviceToolProperties> tools(count, {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TOOL_PROPERTIES});
-    require_success(list(physical, &count, tools.data()), "vkGetPhysicalDeviceToolProperties");
-    return tools;
+    return enumerate_as(VkPhysicalDeviceToolProperties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TOOL_PROPERTIES}, list,
+                        physical);
 }
-
-} // namespace
 
 std::vector<const char*> prepare_own_layers(const Settings& settings, const std::filesystem::path& folder) {
     if (!settings.fault.empty()) {

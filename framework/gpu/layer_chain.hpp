@@ -9,6 +9,9 @@
 
 namespace vksubpass::gpu {
 
+// Top first: each layer lists itself before it asks those below.
+std::vector<VkPhysicalDeviceToolProperties> active_tools(VkInstance instance, VkPhysicalDevice physical);
+
 // The layers to enable below validation, top first. Makes the loader find them in `folder`, whatever its variables say.
 // Throws SetupError for an unknown fault.
 std::vector<const char*> prepare_own_layers(const Settings& settings, const std::filesystem::path& folder);

@@ -1,1 +1,2 @@
 add_subdirectory(plumbing)
+add_subdirectory(null_driver)

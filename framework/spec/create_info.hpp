@@ -22,4 +22,6 @@ private:
     std::unique_ptr<Storage> storage_;
 };
 
+VkMemoryBarrier2 memory_barrier2(const Masks& masks);
+
 } // namespace vksubpass::spec

@@ -4,9 +4,11 @@
 #include <bitset>
 #include <initializer_list>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+#include <vulkan/vulkan_core.h>
 
 namespace vksubpass {
 
@@ -36,9 +38,38 @@ enum class Feature {
     accelerationStructure,
     rayTracingPipeline,
     rayQuery,
+    rayTracingMaintenance1,
+    micromap,
+    subpassShading,
+    invocationMask,
+    clustercullingShader,
     KHR_create_renderpass2,
     KHR_depth_stencil_resolve,
     EXT_shader_viewport_index_layer,
+    KHR_maintenance8,
+    KHR_maintenance9,
+    EXT_attachment_feedback_loop_layout,
+    EXT_conditional_rendering,
+    EXT_transform_feedback,
+    EXT_mesh_shader,
+    KHR_fragment_shading_rate,
+    NV_shading_rate_image,
+    EXT_fragment_density_map,
+    KHR_acceleration_structure,
+    KHR_ray_tracing_pipeline,
+    NV_ray_tracing,
+    EXT_blend_operation_advanced,
+    NV_device_generated_commands,
+    EXT_descriptor_buffer,
+    KHR_video_decode_queue,
+    KHR_video_encode_queue,
+    NV_optical_flow,
+    QCOM_tile_shading,
+    ARM_data_graph,
+    NV_cooperative_vector,
+    EXT_memory_decompression,
+    KHR_copy_memory_indirect,
+    EXT_descriptor_heap,
     count
 };
 
@@ -52,18 +83,41 @@ public:
     }
 
     void add(Feature feature) { bits_.set(static_cast<size_t>(feature)); }
+    void remove(Feature feature) { bits_.reset(static_cast<size_t>(feature)); }
     [[nodiscard]] bool has(Feature feature) const { return bits_.test(static_cast<size_t>(feature)); }
     Features& operator|=(const Features& other) {
         bits_ |= other.bits_;
         return *this;
     }
+    Features operator|(Features other) const { return other |= *this; }
     bool operator==(const Features&) const = default;
 
+    [[nodiscard]] bool intersects(const Features& other) const { return (bits_ & other.bits_).any(); }
+    [[nodiscard]] std::vector<Feature> list() const;
     [[nodiscard]] std::vector<std::string> names() const;
 
 private:
     std::bitset<static_cast<size_t>(Feature::count)> bits_;
 };
+
+// Where Vulkan keeps a feature's switch. An extension that is wanted by itself has none, and size 0.
+struct FeatureInfo {
+    Feature feature;
+    std::string_view name;
+    std::string_view extension; // empty where Vulkan 1.1 has the feature
+    VkStructureType structure{};
+    size_t size = 0;   // of the structure
+    size_t offset = 0; // of the switch in it
+};
+
+// In the order of Feature.
+std::span<const FeatureInfo> feature_table();
+const FeatureInfo& info_of(Feature feature);
+Features all_features();
+
+// The extensions that a device of this Vulkan version enables for the features, with all that those depend on.
+// Each view is of a whole string literal.
+std::vector<std::string_view> extensions_for(const Features& features, uint32_t api_version);
 
 // "multiview", "VK_KHR_create_renderpass2"
 std::string_view name_of(Feature feature);

@@ -43,6 +43,15 @@ std::vector<Reference> Subpass::references() const {
     return all;
 }
 
+std::optional<MultiviewCounts> RenderPass::multiview_info() const {
+    if (multiview_counts)
+        return multiview_counts;
+    if (correlation_masks.empty() && std::ranges::none_of(subpasses, &Subpass::view_mask) &&
+        std::ranges::none_of(dependencies, &Dependency::view_offset))
+        return std::nullopt;
+    return MultiviewCounts{static_cast<uint32_t>(subpasses.size()), static_cast<uint32_t>(dependencies.size())};
+}
+
 VkImageAspectFlags aspects_of(VkFormat format) {
     switch (format) {
     case VK_FORMAT_D16_UNORM:
@@ -67,7 +76,11 @@ std::string describe(const Dependency& dependency) {
         text += ", " + dependency_flag_names(dependency.flags);
     if (dependency.view_offset != 0)
         text += std::format(", viewOffset {}", dependency.view_offset);
+    if (dependency.type != Dependency{}.type)
+        text += std::format(", sType {}", +dependency.type);
     text += describe_chain(dependency);
+    if ((dependency.access3_before | dependency.access3_after) != 0)
+        text += std::format(", access3 {:#x} -> {:#x}", dependency.access3_before, dependency.access3_after);
     if (dependency.is_chained() && dependency.masks != Masks{})
         text += ", ignored masks " + describe_masks(dependency.masks);
     return text;
@@ -96,6 +109,9 @@ std::string describe(const RenderPass& pass) {
         text += "\n  dependency " + describe(dependency);
     for (const uint32_t mask : pass.correlation_masks)
         text += std::format("\n  correlation mask {:#x}", mask);
+    if (pass.multiview_counts)
+        text += std::format("\n  VkRenderPassMultiviewCreateInfo: subpassCount {}, dependencyCount {}",
+                            pass.multiview_counts->subpasses, pass.multiview_counts->dependencies);
     return text + "\n";
 }
 

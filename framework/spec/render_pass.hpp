@@ -25,6 +25,9 @@ struct Dependency {
     int32_t view_offset = 0;
     std::vector<VkStructureType> chain; // what pNext leads to, in order
     Masks barrier;                      // of the VkMemoryBarrier2 in the chain
+    uint64_t access3_before = 0;        // of the VkMemoryBarrierAccessFlags3KHR in the chain
+    uint64_t access3_after = 0;
+    VkStructureType type = VK_STRUCTURE_TYPE_SUBPASS_DEPENDENCY_2;
 
     [[nodiscard]] bool is_chained() const {
         return std::ranges::find(chain, VK_STRUCTURE_TYPE_MEMORY_BARRIER_2) != chain.end();
@@ -69,6 +72,12 @@ struct Subpass {
     [[nodiscard]] std::vector<Reference> references() const;
 };
 
+// The lengths of the arrays in VkRenderPassMultiviewCreateInfo.
+struct MultiviewCounts {
+    uint32_t subpasses = 0;
+    uint32_t dependencies = 0;
+};
+
 struct RenderPass {
     bool legacy = false; // made by vkCreateRenderPass, not vkCreateRenderPass2
     std::vector<Attachment> attachments;
@@ -76,6 +85,11 @@ struct RenderPass {
     std::vector<Dependency> dependencies;
     std::vector<uint32_t> correlation_masks;
     Reference density_map;
+    // By default a legacy pass chains that structure, at full length, only where it has something to say.
+    std::optional<MultiviewCounts> multiview_counts;
+
+    // What a legacy pass chains.
+    [[nodiscard]] std::optional<MultiviewCounts> multiview_info() const;
 };
 
 // The aspects that images of a format have.

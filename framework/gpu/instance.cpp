@@ -1,0 +1,153 @@
+#include "gpu/instance.hpp"
+
+#include "gpu/enumerate.hpp"
+
+#include <algorithm>
+#include <format>
+#include <utility>
+
+namespace vksubpass::gpu {
+namespace {
+
+bool loader_has(std::string_view name) {
+    return std::ranges::any_of(enumerate<VkExtensionProperties>(vkEnumerateInstanceExtensionProperties, nullptr),
+                               [&](const auto& extension) { return extension.extensionName == name; });
+}
+
+[[noreturn]] void explain_failure(VkResult result, const InstanceOptions& options) {
+    std::string cause = "the Vulkan instance could not be created";
+    if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
+        cause = options.null_driver ? "the null driver did not load"
+                                    : "no Vulkan driver was found; install one, or check VK_DRIVER_FILES";
+    if (result == VK_ERROR_LAYER_NOT_PRESENT) {
+        cause = "a layer did not load, of";
+        for (const char* layer : options.layers)
+            cause += std::format(" {}", layer);
+    }
+    throw SetupError(std::format("{} (vkCreateInstance returned {}; VK_LOADER_DEBUG=error says more)", cause,
+                                 spec::name_of(result)));
+}
+
+VkInstance create_instance(const InstanceOptions& options) {
+    const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                        .pApplicationName = "vksubpass",
+                                        .apiVersion = options.api_version};
+    // The one way to turn synchronization validation on that every release of the layer knows.
+    const VkValidationFeatureEnableEXT synchronization = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT;
+    const VkValidationFeaturesEXT validation{VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT, nullptr, 1, &synchronization};
+    VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                              .pApplicationInfo = &application,
+                              .enabledLayerCount = static_cast<uint32_t>(options.layers.size()),
+                              .ppEnabledLayerNames = options.layers.data()};
+    std::vector<const char*> extensions;
+    if (options.validated)
+        extensions.push_back(VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
+    if (options.synchronization) {
+        extensions.push_back(VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME);
+        info.pNext = &validation;
+    }
+    if (!options.null_driver && loader_has(VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME)) {
+        extensions.push_back(VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME);
+        info.flags = VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR;
+    }
+    info.enabledExtensionCount = static_cast<uint32_t>(extensions.size());
+    info.ppEnabledExtensionNames = extensions.data();
+    VkInstance instance = VK_NULL_HANDLE;
+    if (const VkResult result = vkCreateInstance(&info, nullptr, &instance); result != VK_SUCCESS)
+        explain_failure(result, options);
+    return instance;
+}
+
+} // namespace
+
+void load_loader() {
+    static const bool loaded = volkInitialize() == VK_SUCCESS;
+    if (!loaded)
+        throw SetupError("no Vulkan loader was found (libvulkan.so.1 or vulkan-1.dll); install one");
+    if (volkGetInstanceVersion() < VK_API_VERSION_1_1)
+        throw SetupError("the Vulkan loader is older than 1.1");
+}
+
+std::string version_text(uint32_t version) {
+    return std::format("{}.{}.{}", VK_API_VERSION_MAJOR(version), VK_API_VERSION_MINOR(version),
+                       VK_API_VERSION_PATCH(version));
+}
+
+DeviceIdentity identify(const Adapter& adapter) {
+    const VkPhysicalDeviceProperties& device = adapter.properties;
+    std::string driver = std::format("version {:#x}", device.driverVersion);
+    if (adapter.api_version >= VK_API_VERSION_1_2 ||
+        (adapter.api_version >= VK_API_VERSION_1_1 && adapter.has_extension(VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME))) {
+        VkPhysicalDeviceDriverProperties named{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
+        VkPhysicalDeviceProperties2 query{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &named};
+        vkGetPhysicalDeviceProperties2(adapter.physical, &query);
+        driver = std::format("{} {}", +named.driverName, named.driverInfo[0] != 0 ? named.driverInfo : driver);
+    }
+    return {device.deviceName, driver, version_text(device.apiVersion),
+            device.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU};
+}
+
+Instance::Instance(const InstanceOptions& options) : options_(options) {
+    load_loader();
+    handle_ = create_instance(options);
+    // These lead to the loader's own trampolines, so the core commands serve every instance.
+    volkLoadInstanceOnly(handle_);
+    if (options.validated) {
+        const VkDebugUtilsMessengerCreateInfoEXT info{.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
+                                                      .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+                                                      .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
+                                                      .pfnUserCallback = collect,
+                                                      .pUserData = this};
+        require_success(vkCreateDebugUtilsMessengerEXT(handle_, &info, nullptr, &messenger_),
+                        "vkCreateDebugUtilsMessengerEXT");
+    }
+}
+
+Instance::~Instance() {
+    stopping_ = false;
+    pool_.clear();
+    volkLoadInstanceOnly(handle_);
+    if (messenger_ != VK_NULL_HANDLE)
+        vkDestroyDebugUtilsMessengerEXT(handle_, messenger_, nullptr);
+    vkDestroyInstance(handle_, nullptr);
+}
+
+std::vector<Adapter> Instance::adapters() const {
+    std::vector<Adapter> all;
+    for (VkPhysicalDevice physical : enumerate<VkPhysicalDevice>(vkEnumeratePhysicalDevices, handle_))
+        all.emplace_back(handle_, physical, options_.api_version);
+    return all;
+}
+
+void Instance::choose(Adapter adapter) {
+    identity_ = identify(adapter);
+    adapter_ = std::move(adapter);
+}
+
+Device& Instance::device(const Features& features) {
+    stopping_ = false;
+    if (const auto found = std::ranges::find(pool_, features, &Device::features); found != pool_.end())
+        pool_.splice(pool_.begin(), pool_, found);
+    else
+        pool_.emplace_front(*adapter_, features);
+    if (pool_.size() > pool_size)
+        pool_.pop_back();
+    stopping_ = options_.stop_reported_calls;
+    return pool_.front();
+}
+
+std::vector<Message> Instance::take_messages() {
+    const std::lock_guard lock(messages_mutex_);
+    return std::exchange(messages_, {});
+}
+
+VkBool32 Instance::collect(VkDebugUtilsMessageSeverityFlagBitsEXT, VkDebugUtilsMessageTypeFlagsEXT,
+                           const VkDebugUtilsMessengerCallbackDataEXT* data, void* self) {
+    auto& instance = *static_cast<Instance*>(self);
+    const auto text = [](const char* nullable) { return nullable != nullptr ? nullable : ""; };
+    const std::lock_guard lock(instance.messages_mutex_);
+    instance.messages_.push_back({text(data->pMessageIdName), text(data->pMessage)});
+    return instance.stopping_ ? VK_TRUE : VK_FALSE;
+}
+
+} // namespace vksubpass::gpu

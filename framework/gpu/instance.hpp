@@ -1,0 +1,87 @@
+// One Vulkan instance, its chosen physical device, its pool of devices and the messages that they draw.
+#pragma once
+
+#include "gpu/device.hpp"
+
+#include <list>
+#include <mutex>
+
+namespace vksubpass::gpu {
+
+// One error message of the validation layer.
+struct Message {
+    std::string id;
+    std::string text;
+};
+
+struct DeviceIdentity {
+    std::string name;
+    std::string driver;
+    std::string api_version;
+    bool software = false;
+};
+
+struct LayerIdentity {
+    std::string version;                       // "1.4.341"
+    std::string library;                       // the file that really loaded
+    uint32_t release = 0;                      // 341: the last part of the version, which never starts over
+    std::vector<std::string> ignored_settings; // the user's variables and files that were kept from the layer
+};
+
+struct InstanceOptions {
+    uint32_t api_version = VK_API_VERSION_1_3;
+    std::vector<const char*> layers; // from the top
+    bool validated = false;
+    bool synchronization = false;     // synchronization validation
+    bool stop_reported_calls = false; // a call that draws a message goes no further
+    bool null_driver = false;
+};
+
+class Instance {
+public:
+    // The caller arranges the loader's environment, and then chooses a device.
+    explicit Instance(const InstanceOptions& options);
+    ~Instance();
+    Instance(const Instance&) = delete;
+    Instance& operator=(const Instance&) = delete;
+
+    [[nodiscard]] std::vector<Adapter> adapters() const;
+    void choose(Adapter adapter);
+    void set_layer(LayerIdentity layer) { layer_ = std::move(layer); }
+
+    [[nodiscard]] const Adapter& adapter() const { return *adapter_; }
+    [[nodiscard]] const DeviceIdentity& identity() const { return identity_; }
+    // Empty where validation is off.
+    [[nodiscard]] const std::optional<LayerIdentity>& layer() const { return layer_; }
+
+    // The pooled device with exactly these features. Throws Unsupported, naming what is missing.
+    // It lasts until `pool_size` other devices have been asked for.
+    Device& device(const Features& features);
+    static constexpr size_t pool_size = 12;
+    // The messages since the last call.
+    std::vector<Message> take_messages();
+
+private:
+    static VKAPI_ATTR VkBool32 VKAPI_CALL collect(VkDebugUtilsMessageSeverityFlagBitsEXT,
+                                                  VkDebugUtilsMessageTypeFlagsEXT,
+                                                  const VkDebugUtilsMessengerCallbackDataEXT* data, void* self);
+
+    InstanceOptions options_;
+    VkInstance handle_ = VK_NULL_HANDLE;
+    VkDebugUtilsMessengerEXT messenger_ = VK_NULL_HANDLE;
+    std::optional<Adapter> adapter_;
+    DeviceIdentity identity_;
+    std::optional<LayerIdentity> layer_;
+    std::list<Device> pool_; // the most recently used first
+    bool stopping_ = false;
+    std::mutex messages_mutex_;
+    std::vector<Message> messages_;
+};
+
+// Throws SetupError where there is no Vulkan loader.
+void load_loader();
+DeviceIdentity identify(const Adapter& adapter);
+// "1.4.341"
+std::string version_text(uint32_t version);
+
+} // namespace vksubpass::gpu

@@ -1,0 +1,151 @@
+#include "gpu/session.hpp"
+
+#include "gpu/layer_chain.hpp"
+#include "gpu/validation_layer.hpp"
+
+#include <algorithm>
+#include <format>
+
+namespace vksubpass::gpu {
+namespace {
+
+std::string lower_case(std::string text) {
+    std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    return text;
+}
+
+std::vector<DeviceIdentity> identify_all(const std::vector<Adapter>& adapters) {
+    if (adapters.empty())
+        throw SetupError("the Vulkan drivers that loaded have no device; check VK_DRIVER_FILES");
+    std::vector<DeviceIdentity> devices;
+    std::ranges::transform(adapters, std::back_inserter(devices), identify);
+    return devices;
+}
+
+// Leaves the loader nothing but the null driver and the validation layer.
+void isolate(ScopedEnvironment& environment) {
+    const std::filesystem::path manifest = library_folder() / "null_driver.json";
+    if (!exists(manifest))
+        throw SetupError("the null driver is missing: " + manifest.string());
+    for (const char* name : {"VK_DRIVER_FILES", "VK_ICD_FILENAMES"})
+        environment.set(name, manifest.string());
+    for (const char* name : {"VK_ADD_DRIVER_FILES", "VK_LOADER_DRIVERS_SELECT", "VK_LOADER_DRIVERS_DISABLE",
+                             "VK_LOADER_DEVICE_ID_FILTER", "VK_LOADER_VENDOR_ID_FILTER", "VK_LOADER_DRIVER_ID_FILTER"})
+        environment.set(name, std::nullopt);
+    // Implicit layers often expect a real driver.
+    const std::optional<std::string> disabled = variable("VK_LOADER_LAYERS_DISABLE");
+    environment.set("VK_LOADER_LAYERS_DISABLE", disabled ? *disabled + ",~implicit~" : "~implicit~");
+}
+
+std::unique_ptr<Instance> make_checker(bool hazards) {
+    ValidationSetup setup;
+    isolate(setup.environment);
+    if (!setup.installed())
+        throw SetupError(
+            "the Khronos validation layer is not installed; see VK_LAYER_PATH and VK_LOADER_LAYERS_DISABLE");
+    auto instance = std::make_unique<Instance>(InstanceOptions{.layers = {validation_layer_name},
+                                                               .validated = true,
+                                                               .synchronization = hazards,
+                                                               .stop_reported_calls = !hazards,
+                                                               .null_driver = true});
+    const std::vector<Adapter> adapters = instance->adapters();
+    const auto null = std::ranges::find_if(adapters, &Adapter::is_null);
+    if (null == adapters.end())
+        throw SetupError("the null driver did not load; VK_LOADER_DEBUG=driver says more");
+    instance->choose(*null);
+    instance->set_layer(setup.prove(*instance, hazards));
+    return instance;
+}
+
+Adapter choose_adapter(const Instance& instance, const Settings& settings) {
+    const std::vector<Adapter> adapters = instance.adapters();
+    const Adapter& adapter = adapters[choose_device(identify_all(adapters), settings.device)];
+    if (adapter.is_null())
+        throw SetupError("the null driver executes nothing, so it cannot be the subject of driver cases");
+    if (adapter.api_version < VK_API_VERSION_1_1)
+        throw SetupError(std::format("{} has Vulkan {}; 1.1 is needed", +adapter.properties.deviceName,
+                                     version_text(adapter.api_version)));
+    return adapter;
+}
+
+} // namespace
+
+Session::Session(Settings settings) : settings_(std::move(settings)) {}
+
+Session::~Session() = default;
+
+Instance& Session::driver() {
+    if (driver_)
+        return *driver_;
+    InstanceOptions options;
+    if (settings_.api_version != 0)
+        options.api_version = std::min(options.api_version, settings_.api_version);
+    const std::vector<const char*> own_layers = prepare_own_layers(settings_, library_folder());
+    options.validated = options.synchronization =
+        settings_.validation == Validation::on ||
+        (settings_.validation == Validation::where_installed && ValidationSetup::installed());
+
+    std::optional<LayerIdentity> layer;
+    std::optional<ValidationSetup> setup;
+    if (options.validated) {
+        // The proof needs invalid calls, so it is made on the null driver, with the same library and settings.
+        layer = hazard_checker().layer();
+        setup.emplace();
+        options.layers.push_back(validation_layer_name);
+    }
+    options.layers.insert(options.layers.end(), own_layers.begin(), own_layers.end());
+    auto instance = std::make_unique<Instance>(options);
+    setup.reset();
+
+    instance->choose(choose_adapter(*instance, settings_));
+    if (layer) {
+        if (loaded_release(instance->adapter()) != layer->release)
+            throw SetupError("the driver's instance has another validation layer than " + layer->library);
+        instance->set_layer(*layer);
+    }
+    verify_own_layers(settings_, options.validated, instance->adapter().instance, instance->adapter().physical);
+    driver_ = std::move(instance);
+    return *driver_;
+}
+
+Instance& Session::hazard_checker() {
+    if (!hazard_checker_)
+        hazard_checker_ = make_checker(true);
+    return *hazard_checker_;
+}
+
+Instance& Session::usage_checker() {
+    if (!usage_checker_)
+        usage_checker_ = make_checker(false);
+    return *usage_checker_;
+}
+
+std::vector<DeviceIdentity> list_devices() {
+    return identify_all(Instance({}).adapters());
+}
+
+size_t choose_device(std::span<const DeviceIdentity> devices, std::string_view wanted) {
+    if (wanted.empty())
+        return 0;
+    const std::string text = lower_case(std::string(wanted));
+    const bool is_index = text.size() <= 2 && text.find_first_not_of("0123456789") == std::string::npos;
+    std::vector<size_t> matches;
+    std::string choices;
+    for (size_t index = 0; index < devices.size(); ++index) {
+        const DeviceIdentity& device = devices[index];
+        if (is_index ? std::stoul(text) == index
+                     : lower_case(device.name + '\n' + device.driver).find(text) != std::string::npos)
+            matches.push_back(index);
+        choices += std::format("\n  {}: {} ({})", index, device.name, device.driver);
+    }
+    if (matches.empty())
+        throw SetupError(std::format("no device matches '{}'; the devices are:{}", wanted, choices));
+    const DeviceIdentity& first = devices[matches.front()];
+    if (std::ranges::any_of(matches, [&](size_t index) {
+            return devices[index].name != first.name || devices[index].driver != first.driver;
+        }))
+        throw SetupError(std::format("several devices match '{}'; choose one by its index:{}", wanted, choices));
+    return matches.front();
+}
+
+} // namespace vksubpass::gpu

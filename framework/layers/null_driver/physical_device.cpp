@@ -1,0 +1,139 @@
+// The one physical device: every feature and extension that a case can ask for, and every format.
+#include "layers/null_driver/commands.hpp"
+#include "layers/null_driver/identity.hpp"
+#include "spec/features.hpp"
+#include "spec/render_pass.hpp"
+
+namespace vksubpass::null_driver {
+namespace {
+
+void get_properties(VkPhysicalDevice, VkPhysicalDeviceProperties* out) {
+    *out = {.apiVersion = VK_API_VERSION_1_3, .driverVersion = 1, .deviceType = VK_PHYSICAL_DEVICE_TYPE_CPU};
+    std::ranges::copy(device_name, out->deviceName);
+    fill_limits(out->limits);
+}
+
+void get_features(VkPhysicalDevice, VkPhysicalDeviceFeatures* out) {
+    std::fill_n(reinterpret_cast<VkBool32*>(out), sizeof(*out) / sizeof(VkBool32), VK_TRUE);
+}
+
+void get_features2(VkPhysicalDevice physical, VkPhysicalDeviceFeatures2* out) {
+    get_features(physical, &out->features);
+    for (const FeatureInfo& feature : feature_table())
+        if (feature.size != 0)
+            fill_in<std::byte>(out, feature.structure, [&](std::byte& structure) {
+                *reinterpret_cast<VkBool32*>(&structure + feature.offset) = VK_TRUE;
+            });
+}
+
+void get_memory(VkPhysicalDevice, VkPhysicalDeviceMemoryProperties* out) {
+    *out = {.memoryTypeCount = 1,
+            .memoryTypes = {{VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
+                                 VK_MEMORY_PROPERTY_HOST_COHERENT_BIT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT,
+                             0}},
+            .memoryHeapCount = 1,
+            .memoryHeaps = {{VkDeviceSize{1} << 36, VK_MEMORY_HEAP_DEVICE_LOCAL_BIT}}};
+}
+
+VkQueueFamilyProperties family(VkQueueFlags flags) {
+    return {flags, 1, 64, {1, 1, 1}};
+}
+
+VkFormatFeatureFlags2 image_features(VkFormat format) {
+    constexpr VkFormatFeatureFlags2 any = VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_BIT |
+                                          VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_FILTER_LINEAR_BIT |
+                                          VK_FORMAT_FEATURE_2_BLIT_SRC_BIT | VK_FORMAT_FEATURE_2_BLIT_DST_BIT |
+                                          VK_FORMAT_FEATURE_2_TRANSFER_SRC_BIT | VK_FORMAT_FEATURE_2_TRANSFER_DST_BIT;
+    if (spec::aspects_of(format) != VK_IMAGE_ASPECT_COLOR_BIT)
+        return any | VK_FORMAT_FEATURE_2_DEPTH_STENCIL_ATTACHMENT_BIT;
+    return any | VK_FORMAT_FEATURE_2_STORAGE_IMAGE_BIT | VK_FORMAT_FEATURE_2_STORAGE_IMAGE_ATOMIC_BIT |
+           VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BIT | VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BLEND_BIT |
+           VK_FORMAT_FEATURE_2_FRAGMENT_DENSITY_MAP_BIT_EXT |
+           VK_FORMAT_FEATURE_2_FRAGMENT_SHADING_RATE_ATTACHMENT_BIT_KHR;
+}
+
+void get_format(VkPhysicalDevice, VkFormat format, VkFormatProperties* out) {
+    const auto image = static_cast<VkFormatFeatureFlags>(image_features(format));
+    *out = {image, image,
+            VK_FORMAT_FEATURE_UNIFORM_TEXEL_BUFFER_BIT | VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT |
+                VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_ATOMIC_BIT | VK_FORMAT_FEATURE_VERTEX_BUFFER_BIT |
+                VK_FORMAT_FEATURE_ACCELERATION_STRUCTURE_VERTEX_BUFFER_BIT_KHR};
+}
+
+void get_format2(VkPhysicalDevice physical, VkFormat format, VkFormatProperties2* out) {
+    get_format(physical, format, &out->formatProperties);
+    fill_in<VkFormatProperties3>(out, VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_3, [&](auto& wide) {
+        wide.linearTilingFeatures = wide.optimalTilingFeatures = image_features(format);
+        wide.bufferFeatures = out->formatProperties.bufferFeatures;
+    });
+}
+
+VkResult get_image_format(VkImageFormatProperties* out) {
+    *out = {{16384, 16384, 2048}, 15, 2048, 0x7f, VkDeviceSize{1} << 36};
+    return VK_SUCCESS;
+}
+
+VkResult get_extensions(VkPhysicalDevice, const char*, uint32_t* count, VkExtensionProperties* out) {
+    static const std::vector<std::string_view> names = extensions_for(all_features(), VK_API_VERSION_1_1);
+    return answer(names, count, out, [](std::string_view name, VkExtensionProperties& extension) {
+        extension = {.specVersion = 1};
+        std::ranges::copy(name, extension.extensionName);
+    });
+}
+
+VkResult list_nothing(VkPhysicalDevice, uint32_t* count, void*) {
+    *count = 0;
+    return VK_SUCCESS;
+}
+
+} // namespace
+
+std::vector<Command> physical_device_commands() {
+    return {
+        COMMAND(vkEnumerateInstanceVersion,
+                [](uint32_t* out) {
+                    *out = VK_API_VERSION_1_3;
+                    return VK_SUCCESS;
+                }),
+        COMMAND(vkEnumerateInstanceExtensionProperties,
+                [](auto, uint32_t* count, auto) {
+                    *count = 0;
+                    return VK_SUCCESS;
+                }),
+        COMMAND(vkEnumerateDeviceExtensionProperties, get_extensions),
+        COMMAND(vkGetPhysicalDeviceProperties, get_properties),
+        COMMAND(vkGetPhysicalDeviceProperties2,
+                [](VkPhysicalDevice physical, VkPhysicalDeviceProperties2* out) {
+                    get_properties(physical, &out->properties);
+                    fill_extended_properties(out->pNext);
+                }),
+        COMMAND(vkGetPhysicalDeviceFeatures, get_features),
+        COMMAND(vkGetPhysicalDeviceFeatures2, get_features2),
+        COMMAND(vkGetPhysicalDeviceMemoryProperties, get_memory),
+        COMMAND(vkGetPhysicalDeviceMemoryProperties2,
+                [](VkPhysicalDevice physical, auto out) { get_memory(physical, &out->memoryProperties); }),
+        COMMAND(vkGetPhysicalDeviceQueueFamilyProperties,
+                [](auto, uint32_t* count, auto out) {
+                    answer(queue_families, count, out, [](VkQueueFlags flags, auto& slot) { slot = family(flags); });
+                }),
+        COMMAND(vkGetPhysicalDeviceQueueFamilyProperties2,
+                [](auto, uint32_t* count, auto out) {
+                    answer(queue_families, count, out,
+                           [](VkQueueFlags flags, auto& slot) { slot.queueFamilyProperties = family(flags); });
+                }),
+        COMMAND(vkGetPhysicalDeviceFormatProperties, get_format),
+        COMMAND(vkGetPhysicalDeviceFormatProperties2, get_format2),
+        COMMAND(vkGetPhysicalDeviceImageFormatProperties,
+                [](auto, auto, auto, auto, auto, auto, auto out) { return get_image_format(out); }),
+        COMMAND(vkGetPhysicalDeviceImageFormatProperties2,
+                [](auto, auto, auto out) { return get_image_format(&out->imageFormatProperties); }),
+        COMMAND(vkGetPhysicalDeviceSparseImageFormatProperties,
+                [](auto, auto, auto, auto, auto, auto, uint32_t* count, auto) { *count = 0; }),
+        // The layer asks for the first while it creates a device with that extension.
+        {"vkGetPhysicalDeviceCooperativeVectorPropertiesNV", reinterpret_cast<PFN_vkVoidFunction>(list_nothing)},
+        {"vkGetPhysicalDeviceToolProperties", reinterpret_cast<PFN_vkVoidFunction>(list_nothing)},
+        {"vkGetPhysicalDeviceToolPropertiesEXT", reinterpret_cast<PFN_vkVoidFunction>(list_nothing)},
+    };
+}
+
+} // namespace vksubpass::null_driver
