@@ -1,4 +1,4 @@
-// The valid-usage rules on subpass dependencies and their neighbours.
+// The valid-usage rules on subpass dependencies and their neighbours, for a device of Vulkan 1.3.
 #pragma once
 
 #include "spec/features.hpp"
@@ -6,6 +6,7 @@
 
 namespace vksubpass::spec {
 
+// A fault in a chained barrier is listed under both its names: the barrier's own rule and the dependency's.
 struct Validity {
     std::vector<std::string> broken;  // VUIDs that every reading of the specification finds broken
     std::vector<std::string> unclear; // VUIDs that only some readings do
@@ -15,16 +16,45 @@ struct Validity {
 
 // One vkCmdPipelineBarrier or vkCmdPipelineBarrier2 inside a subpass.
 struct SubpassBarrier {
+    enum class Kind { memory, buffer, image };
+
     bool legacy = false;
     uint32_t subpass = 0;
     VkDependencyFlags flags = 0;
     std::vector<Masks> barriers;
+    Kind kind = Kind::memory;
+    uint32_t attachment = 0; // that image barriers name
+    VkImageLayout old_layout = VK_IMAGE_LAYOUT_GENERAL;
+    VkImageLayout new_layout = VK_IMAGE_LAYOUT_GENERAL;
+    bool changes_queue_family = false;
+
+    // What the driver is told: vkCmdPipelineBarrier has one pair of stage masks for all its barriers.
+    [[nodiscard]] std::vector<Masks> effective() const;
 };
 
-Validity check(const RenderPass& pass, const Features& features);
+// vkCmdBeginRenderPass or vkCmdBeginRenderPass2 on a queue family with these capabilities.
+struct Begin {
+    bool legacy = false;
+    VkQueueFlags queue = VK_QUEUE_GRAPHICS_BIT;
+};
+
+// An object that was made for another render pass, used in this one.
+struct Reuse {
+    enum class Object { framebuffer, secondary, pipeline };
+
+    Object object = Object::framebuffer;
+    RenderPass made_for;
+};
+
+Validity check(const RenderPass& pass, const Features& features, uint32_t max_views = 32);
+// These three take the passes to be valid.
 Validity check(const RenderPass& pass, const SubpassBarrier& barrier, const Features& features);
+Validity check(const RenderPass& pass, const Begin& begin);
+Validity check(const RenderPass& pass, const Reuse& reuse);
 
 // The features without which the stages, accesses, flags and chains of the pass's dependencies are invalid.
 Features features_for(const RenderPass& pass);
+// The same for a pass and a barrier in it.
+Features features_for(const RenderPass& pass, const SubpassBarrier& barrier);
 
 } // namespace vksubpass::spec
