@@ -31,6 +31,7 @@ bool loader_has(std::string_view name) {
 VkInstance create_instance(const InstanceOptions& options) {
     const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                         .pApplicationName = "vksubpass",
+                                        .engineVersion = options.null_driver ? options.null_views : 0,
                                         .apiVersion = options.api_version};
     // The one way to turn synchronization validation on that every release of the layer knows.
     const VkValidationFeatureEnableEXT synchronization = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT;
@@ -104,7 +105,6 @@ Instance::Instance(const InstanceOptions& options) : options_(options) {
 }
 
 Instance::~Instance() {
-    stopping_ = false;
     pool_.clear();
     volkLoadInstanceOnly(handle_);
     if (messenger_ != VK_NULL_HANDLE)
@@ -125,20 +125,29 @@ void Instance::choose(Adapter adapter) {
 }
 
 Device& Instance::device(const Features& features) {
-    stopping_ = false;
+    // A real device can hold tens of MiB.
+    const size_t pool_size = options_.null_driver ? 64 : 12;
     if (const auto found = std::ranges::find(pool_, features, &Device::features); found != pool_.end())
         pool_.splice(pool_.begin(), pool_, found);
     else
         pool_.emplace_front(*adapter_, features);
     if (pool_.size() > pool_size)
         pool_.pop_back();
-    stopping_ = options_.stop_reported_calls;
     return pool_.front();
 }
 
 std::vector<Message> Instance::take_messages() {
     const std::lock_guard lock(messages_mutex_);
     return std::exchange(messages_, {});
+}
+
+std::vector<Message> Instance::messages_of(const std::function<void()>& call) {
+    std::vector<Message> earlier = take_messages();
+    stopping_ = true;
+    call();
+    stopping_ = false;
+    const std::lock_guard lock(messages_mutex_);
+    return std::exchange(messages_, std::move(earlier));
 }
 
 VkBool32 Instance::collect(VkDebugUtilsMessageSeverityFlagBitsEXT, VkDebugUtilsMessageTypeFlagsEXT,

@@ -3,6 +3,7 @@
 
 #include "gpu/device.hpp"
 
+#include <functional>
 #include <list>
 #include <mutex>
 
@@ -32,9 +33,9 @@ struct InstanceOptions {
     uint32_t api_version = VK_API_VERSION_1_3;
     std::vector<const char*> layers; // from the top
     bool validated = false;
-    bool synchronization = false;     // synchronization validation
-    bool stop_reported_calls = false; // a call that draws a message goes no further
+    bool synchronization = false; // synchronization validation
     bool null_driver = false;
+    uint32_t null_views = 32; // maxMultiviewViewCount of the null driver
 };
 
 class Instance {
@@ -55,11 +56,12 @@ public:
     [[nodiscard]] const std::optional<LayerIdentity>& layer() const { return layer_; }
 
     // The pooled device with exactly these features. Throws Unsupported, naming what is missing.
-    // It lasts until `pool_size` other devices have been asked for.
+    // It lasts until at least 12 other devices have been asked for.
     Device& device(const Features& features);
-    static constexpr size_t pool_size = 12;
     // The messages since the last call.
     std::vector<Message> take_messages();
+    // The messages of one call, which goes no further if it draws any. Earlier ones stay for take_messages().
+    std::vector<Message> messages_of(const std::function<void()>& call);
 
 private:
     static VKAPI_ATTR VkBool32 VKAPI_CALL collect(VkDebugUtilsMessageSeverityFlagBitsEXT,

@@ -2,6 +2,7 @@
 
 #include "gpu/layer_chain.hpp"
 #include "gpu/validation_layer.hpp"
+#include "spec/usage.hpp"
 
 #include <algorithm>
 #include <format>
@@ -46,8 +47,8 @@ std::unique_ptr<Instance> make_checker(bool hazards) {
     auto instance = std::make_unique<Instance>(InstanceOptions{.layers = {validation_layer_name},
                                                                .validated = true,
                                                                .synchronization = hazards,
-                                                               .stop_reported_calls = !hazards,
-                                                               .null_driver = true});
+                                                               .null_driver = true,
+                                                               .null_views = hazards ? 32 : spec::Usage::max_views});
     const std::vector<Adapter> adapters = instance->adapters();
     const auto null = std::ranges::find_if(adapters, &Adapter::is_null);
     if (null == adapters.end())

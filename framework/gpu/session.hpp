@@ -18,7 +18,7 @@ public:
     Instance& driver();
     // The null driver below the validation layer, with synchronization validation on.
     Instance& hazard_checker();
-    // The null driver below the validation layer, with synchronization validation off. Reported calls go no further.
+    // The null driver below the validation layer, with synchronization validation off.
     Instance& usage_checker();
 
 private:

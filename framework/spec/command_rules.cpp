@@ -21,9 +21,11 @@ bool scope_covers(const Reading& reading, Scope outer, Scope inner, Stages (*log
         return false;
     for (Accesses left = expand_accesses(inner.accesses) & reading.told_apart; left != 0; left &= left - 1) {
         const Accesses access = Accesses{1} << std::countr_zero(left);
-        const Stages performing = expand_stages(inner.stages) & supporting_stages(access) & reading.existing;
+        // The strict reading also counts an access that the stage cannot perform.
+        const Stages performing =
+            expand_stages(inner.stages) & (reading.lenient ? supporting_stages(access) : ~Stages{0}) & reading.existing;
         const Stages covered = (expand_accesses(outer.accesses) & access) != 0 ? expand_stages(outer.stages) : 0;
-        if ((performing & ~covered) != 0)
+        if ((performing & ~covered) != 0 || (!reading.lenient && covered == 0))
             return false;
     }
     return true;
@@ -35,7 +37,7 @@ bool covers(const Reading& reading, const Dependency& dependency, const Masks& b
            scope_covers(reading, outer.after, barrier.after, second_scope);
 }
 
-// One reading counts only the stages that the device has and the accesses that a command of Vulkan 1.3 can name.
+// Counts only the stages and accesses that the device has.
 Reading lenient_reading(const Vocabulary& device, std::span<const Masks> barriers) {
     Reading reading{true, certain_stages(stage::all_graphics), device.wide.accesses & ~memory::shader_read};
     for (const StageFeature& row : stage_features())

@@ -155,6 +155,15 @@ std::vector<std::string> Features::names() const {
     return names;
 }
 
+std::vector<std::string> Features::names_with_extensions() const {
+    std::vector<std::string> all = names();
+    for (const Feature feature : list())
+        if (const std::string_view name = info_of(feature).extension;
+            !name.empty() && std::ranges::count(all, name) == 0)
+            all.emplace_back(name);
+    return all;
+}
+
 std::span<const FeatureInfo> feature_table() {
     return feature_rows;
 }

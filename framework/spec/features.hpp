@@ -95,6 +95,8 @@ public:
     [[nodiscard]] bool intersects(const Features& other) const { return (bits_ & other.bits_).any(); }
     [[nodiscard]] std::vector<Feature> list() const;
     [[nodiscard]] std::vector<std::string> names() const;
+    // Also the extension that each feature comes from: what --feature selects by.
+    [[nodiscard]] std::vector<std::string> names_with_extensions() const;
 
 private:
     std::bitset<static_cast<size_t>(Feature::count)> bits_;

@@ -54,6 +54,14 @@ public:
                 missing = fewer;
             }
         }
+        // No device may have both features, so one that only an access asked for makes way for its extension.
+        if (features_.has(Feature::fragmentDensityMap) && features_.has(Feature::attachmentFragmentShadingRate)) {
+            const Feature dropped = (used_.stages & stage::density_process) != 0
+                                        ? Feature::attachmentFragmentShadingRate
+                                        : Feature::fragmentDensityMap;
+            features_.remove(dropped);
+            features_.add(*feature_named(info_of(dropped).extension));
+        }
         return features_;
     }
 

@@ -145,8 +145,10 @@ private:
                 ruling_.add(link != VK_STRUCTURE_TYPE_MEMORY_BARRIER_2, structure_, "-pNext-pNext");
                 continue;
             }
-            ruling_.add(!device_.features.intersects({Feature::maintenance8, Feature::KHR_maintenance8}), structure_,
-                        "-pNext-pNext");
+            // Without its extension it breaks the general rule on chains, which has no ID of its own.
+            ruling_.add(answer(!device_.features.intersects({Feature::maintenance8, Feature::KHR_maintenance8})) &
+                            Answer::maybe,
+                        structure_, "-pNext-pNext");
             // No such flag has been defined.
             ruling_.add(dependency.access3_before != 0, "VkMemoryBarrierAccessFlags3KHR-srcAccessMask3-parameter");
             ruling_.add(dependency.access3_after != 0, "VkMemoryBarrierAccessFlags3KHR-dstAccessMask3-parameter");

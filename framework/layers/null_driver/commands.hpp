@@ -42,6 +42,8 @@ void fill_in(void* chain, VkStructureType type, Fill fill) {
 }
 
 void fill_limits(VkPhysicalDeviceLimits& limits);
-void fill_extended_properties(void* chain);
+void fill_extended_properties(void* chain, uint32_t views);
+// The engine version in the application info sets how many views the device offers.
+uint32_t views_of(VkPhysicalDevice physical);
 
 } // namespace vksubpass::null_driver

@@ -9,13 +9,10 @@ namespace vksubpass::null_driver {
 
 constexpr std::string_view device_name = "vksubpass null device";
 
-constexpr std::array<VkQueueFlags, 5> queue_families = {
-    VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT,
-    VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_TRANSFER_BIT,
-    VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT | VK_QUEUE_VIDEO_DECODE_BIT_KHR |
-        VK_QUEUE_VIDEO_ENCODE_BIT_KHR | VK_QUEUE_OPTICAL_FLOW_BIT_NV,
-    VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT,
-    VK_QUEUE_TRANSFER_BIT,
-};
+constexpr VkQueueFlags graphics_family = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_TRANSFER_BIT;
+constexpr VkQueueFlags universal_family = graphics_family | VK_QUEUE_COMPUTE_BIT;
+constexpr VkQueueFlags video_family =
+    universal_family | VK_QUEUE_VIDEO_DECODE_BIT_KHR | VK_QUEUE_VIDEO_ENCODE_BIT_KHR | VK_QUEUE_OPTICAL_FLOW_BIT_NV;
+constexpr std::array queue_families = {universal_family, graphics_family, video_family};
 
 } // namespace vksubpass::null_driver

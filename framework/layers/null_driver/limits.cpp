@@ -5,7 +5,6 @@ namespace vksubpass::null_driver {
 namespace {
 
 constexpr uint32_t plenty = 1 << 20;
-constexpr uint32_t views = 32;
 
 // Sets a run of neighbouring 32-bit fields.
 void set_run(uint32_t& first, const uint32_t& last, uint32_t value) {
@@ -17,8 +16,8 @@ void set_run(uint32_t& first, const uint32_t& last, uint32_t value) {
     fill_in<VkPhysicalDevice##type>(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##structure, __VA_ARGS__)
 
 // A property of Vulkan 1.1 or 1.2 has the same name in its own structure and in its version's.
-void fill_core_properties(void* chain) {
-    const auto multiview = [](auto& out) {
+void fill_core_properties(void* chain, uint32_t views) {
+    const auto multiview = [=](auto& out) {
         out.maxMultiviewViewCount = views;
         out.maxMultiviewInstanceIndex = plenty;
     };
@@ -66,7 +65,7 @@ void fill_graphics_extensions(void* chain) {
     });
     FILL(MeshShaderPropertiesEXT, MESH_SHADER_PROPERTIES_EXT, [](auto& out) {
         set_run(out.maxTaskWorkGroupTotalCount, out.maxPreferredMeshWorkGroupInvocations, plenty);
-        out.maxMeshMultiviewViewCount = views;
+        out.maxMeshMultiviewViewCount = 32;
         out.meshOutputPerVertexGranularity = out.meshOutputPerPrimitiveGranularity = 1;
     });
     FILL(FragmentShadingRatePropertiesKHR, FRAGMENT_SHADING_RATE_PROPERTIES_KHR, [](auto& out) {
@@ -125,8 +124,8 @@ void fill_limits(VkPhysicalDeviceLimits& limits) {
     limits.pointSizeRange[1] = limits.lineWidthRange[1] = 64;
 }
 
-void fill_extended_properties(void* chain) {
-    fill_core_properties(chain);
+void fill_extended_properties(void* chain, uint32_t views) {
+    fill_core_properties(chain, views);
     fill_graphics_extensions(chain);
     fill_ray_tracing_extensions(chain);
 }

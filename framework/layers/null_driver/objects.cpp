@@ -15,8 +15,12 @@ struct Dispatchable {
     uintptr_t loader_data = ICD_LOADER_MAGIC;
 };
 
+struct PhysicalDevice : Dispatchable {
+    uint32_t views = 32;
+};
+
 struct Instance : Dispatchable {
-    Dispatchable physical_device;
+    PhysicalDevice physical_device;
 };
 
 struct Device : Dispatchable {
@@ -72,7 +76,13 @@ VkResult bind_buffer(VkDevice, VkBuffer buffer, VkDeviceMemory memory, VkDeviceS
 
 std::vector<Command> dispatchable_commands() {
     return {
-        COMMAND(vkCreateInstance, [](auto, auto, VkInstance* out) { return hand_out(out, new Instance); }),
+        COMMAND(vkCreateInstance,
+                [](const VkInstanceCreateInfo* info, auto, VkInstance* out) {
+                    auto* instance = new Instance;
+                    if (info->pApplicationInfo != nullptr && info->pApplicationInfo->engineVersion != 0)
+                        instance->physical_device.views = info->pApplicationInfo->engineVersion;
+                    return hand_out(out, instance);
+                }),
         COMMAND(vkDestroyInstance, [](VkInstance instance, auto) { delete &object<Instance>(instance); }),
         COMMAND(vkEnumeratePhysicalDevices,
                 [](VkInstance instance, uint32_t* count, VkPhysicalDevice* out) {
@@ -179,6 +189,10 @@ std::vector<Command> acceleration_structure_commands() {
 }
 
 } // namespace
+
+uint32_t views_of(VkPhysicalDevice physical) {
+    return object<PhysicalDevice>(physical).views;
+}
 
 std::vector<Command> object_commands() {
     std::vector<Command> all;

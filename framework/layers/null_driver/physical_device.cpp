@@ -105,7 +105,7 @@ std::vector<Command> physical_device_commands() {
         COMMAND(vkGetPhysicalDeviceProperties2,
                 [](VkPhysicalDevice physical, VkPhysicalDeviceProperties2* out) {
                     get_properties(physical, &out->properties);
-                    fill_extended_properties(out->pNext);
+                    fill_extended_properties(out->pNext, views_of(physical));
                 }),
         COMMAND(vkGetPhysicalDeviceFeatures, get_features),
         COMMAND(vkGetPhysicalDeviceFeatures2, get_features2),

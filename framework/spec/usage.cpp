@@ -1,0 +1,78 @@
+#include "spec/usage.hpp"
+
+#include <format>
+
+namespace vksubpass::spec {
+namespace {
+
+std::string describe_call(const Create&) {
+    return "";
+}
+
+std::string describe_call(const SubpassBarrier& barrier) {
+    constexpr std::string_view kinds[] = {"memory", "buffer", "image"};
+    std::string text = std::format("vkCmdPipelineBarrier{} in subpass {}, flags {}\n", barrier.legacy ? "" : "2",
+                                   barrier.subpass, dependency_flag_names(barrier.flags));
+    for (const Masks& masks : barrier.effective()) {
+        text += std::format("  {} barrier {} -> {}", kinds[static_cast<size_t>(barrier.kind)], describe(masks.before),
+                            describe(masks.after));
+        if (barrier.kind == SubpassBarrier::Kind::image)
+            text += std::format(", attachment {} from {} to {}", barrier.attachment, name_of(barrier.old_layout),
+                                name_of(barrier.new_layout));
+        text += barrier.changes_queue_family ? ", from queue family 0 to 1\n" : "\n";
+    }
+    return text;
+}
+
+std::string describe_call(const Begin& begin) {
+    return std::format("vkCmdBeginRenderPass{} on a queue family with queueFlags {:#x}\n", begin.legacy ? "" : "2",
+                       begin.queue);
+}
+
+std::string describe_call(const Reuse& reuse) {
+    constexpr std::string_view uses[] = {"vkCmdBeginRenderPass with a framebuffer",
+                                         "vkCmdExecuteCommands with a secondary command buffer",
+                                         "vkCmdDraw with a pipeline"};
+    return std::format("{} that was made for a pass of {}", uses[static_cast<size_t>(reuse.object)],
+                       describe(reuse.made_for));
+}
+
+} // namespace
+
+Validity check(const Usage& usage) {
+    if (const auto* barrier = std::get_if<SubpassBarrier>(&usage.call))
+        return check(usage.pass, *barrier, usage.features);
+    if (const auto* begin = std::get_if<Begin>(&usage.call))
+        return check(usage.pass, *begin);
+    if (const auto* reuse = std::get_if<Reuse>(&usage.call))
+        return check(usage.pass, *reuse);
+    return check(usage.pass, usage.features, Usage::max_views);
+}
+
+bool can_be_set_up(const Usage& usage) {
+    const auto creatable = [&](const RenderPass& pass) {
+        return check(pass, usage.features, Usage::max_views).broken.empty();
+    };
+    const auto* reuse = std::get_if<Reuse>(&usage.call);
+    return std::holds_alternative<Create>(usage.call) ||
+           (creatable(usage.pass) && (reuse == nullptr || creatable(reuse->made_for)));
+}
+
+Features features_for(const Usage& usage) {
+    if (const auto* barrier = std::get_if<SubpassBarrier>(&usage.call))
+        return features_for(usage.pass, *barrier);
+    if (const auto* reuse = std::get_if<Reuse>(&usage.call))
+        return features_for(usage.pass) | features_for(reuse->made_for);
+    return features_for(usage.pass);
+}
+
+std::string describe(const Usage& usage) {
+    std::string features;
+    for (const std::string& name : usage.features.names())
+        features += ' ' + name;
+    return std::format("Vulkan 1.3 with{}\n{}{}", features.empty() ? " no feature or extension" : features,
+                       describe(usage.pass),
+                       std::visit([](const auto& call) { return describe_call(call); }, usage.call));
+}
+
+} // namespace vksubpass::spec

@@ -1,0 +1,111 @@
+// The usage suites against the model, the registry's list of rules, and the installed layer.
+#include "gpu/session.hpp"
+#include "gpu/usage_call.hpp"
+#include "runner/usage_check.hpp"
+
+#include <filesystem>
+#include <fstream>
+#include <gtest/gtest.h>
+#include <nlohmann/json.hpp>
+#include <set>
+
+namespace vksubpass {
+namespace {
+
+using Claim = UsageCheck::Claim;
+
+template <class Visit>
+void each_usage_case(Visit visit) {
+    for (const Suite& suite : suites())
+        if (suite.name.starts_with("usage"))
+            for (const Case& item : suite.cases())
+                if (const auto check = item.build(); const auto* usage = dynamic_cast<const UsageCheck*>(check.get()))
+                    visit(item.name, *usage);
+}
+
+// The VUIDs of each structure and command, from the file that comes with the headers.
+const std::map<std::string, std::set<std::string>>& published_rules() {
+    static const auto rules = [] {
+        std::ifstream file(std::filesystem::path(VULKAN_REGISTRY).replace_filename("validusage.json"));
+        const nlohmann::json registry = nlohmann::json::parse(file);
+        std::map<std::string, std::set<std::string>> all;
+        for (const auto& [owner, groups] : registry.at("validation").items())
+            for (const auto& group : groups)
+                for (const auto& rule : group)
+                    all[owner].insert(rule.at("vuid").get<std::string>());
+        return all;
+    }();
+    return rules;
+}
+
+TEST(UsageSuites, TheModelAgreesWithWhatEachCaseClaims) {
+    std::set<std::string> names;
+    each_usage_case([&](const std::string& name, const UsageCheck& item) {
+        const spec::Validity validity = check(item.usage);
+        const Claim found = validity.valid() ? Claim::valid : validity.broken.empty() ? Claim::unclear : Claim::invalid;
+        EXPECT_TRUE(item.claim == Claim::none || item.claim == found) << name << '\n' << item.explain();
+        EXPECT_EQ(can_be_set_up(item.usage), name.find("_in_invalid_pass") == std::string::npos) << name;
+        EXPECT_FALSE(item.topics().vuids.empty()) << name;
+        EXPECT_TRUE(names.insert(name).second) << name << " comes twice";
+    });
+}
+
+TEST(UsageSuites, EveryPublishedRuleOfADependencyIsBrokenAndKept) {
+    std::set<std::string> broken, kept;
+    each_usage_case([&](const std::string&, const UsageCheck& item) {
+        const spec::Validity validity = check(item.usage);
+        broken.insert(validity.broken.begin(), validity.broken.end());
+        if (validity.valid())
+            for (const std::string& vuid : item.topics().vuids)
+                kept.insert(vuid);
+    });
+    for (const char* owner : {"VkSubpassDependency2", "VkSubpassDependency"}) {
+        for (const std::string& vuid : published_rules().at(owner)) {
+            EXPECT_TRUE(broken.contains(vuid)) << "no case breaks " << vuid;
+            EXPECT_TRUE(kept.contains(vuid)) << "no valid twin for " << vuid;
+        }
+    }
+}
+
+TEST(UsageSuites, TheModelNamesOnlyPublishedRules) {
+    std::set<std::string> named;
+    each_usage_case([&](const std::string&, const UsageCheck& item) {
+        const spec::Validity validity = check(item.usage);
+        if (newest_part(item.usage, validity).release <= VK_HEADER_VERSION)
+            for (const auto& list : {validity.broken, validity.unclear})
+                named.insert(list.begin(), list.end());
+    });
+    for (const std::string& vuid : named) {
+        const std::string owner = vuid.substr(5, vuid.find('-', 5) - 5);
+        EXPECT_TRUE(published_rules().at(owner).contains(vuid)) << vuid;
+    }
+}
+
+// The layer's output is altered here because its own filter is among the settings that a run overrides.
+TEST(UsageSuites, HidingAnyRuleThatTheLayerReportsFailsACase) {
+    gpu::Session session({});
+    std::set<std::string> reported, missed_when_hidden;
+    each_usage_case([&](const std::string& name, const UsageCheck& item) {
+        const spec::Validity validity = check(item.usage);
+        if (newest_part(item.usage, validity).release > session.usage_checker().layer()->release)
+            return;
+        const gpu::UsageMessages messages = gpu::make_call(session.usage_checker(), item.usage);
+        for (const gpu::Message& message : messages.set_up)
+            EXPECT_NE(message.text.find("vkCreateRenderPass"), std::string::npos) << name << ": " << message.text;
+        if (judge_usage(validity, messages.call).status != Status::pass)
+            return;
+        for (const gpu::Message& hidden : messages.call) {
+            std::vector<gpu::Message> rest = messages.call;
+            std::erase_if(rest, [&](const gpu::Message& message) { return message.id == hidden.id; });
+            reported.insert(hidden.id);
+            if (judge_usage(validity, rest).status == Status::fail)
+                missed_when_hidden.insert(hidden.id);
+        }
+    });
+    EXPECT_GT(reported.size(), 78U);
+    for (const std::string& vuid : reported)
+        EXPECT_TRUE(missed_when_hidden.contains(vuid)) << vuid;
+}
+
+} // namespace
+} // namespace vksubpass

@@ -1,0 +1,49 @@
+// Dependencies that a render pass must have: between subpasses that share an attachment which one of them writes,
+// and into a subpass that preserves an attachment. Each with the dependency absent, misplaced, direct and chained.
+#include "usage/plan.hpp"
+
+namespace vksubpass::usage {
+namespace {
+
+const spec::Subpass writes{.colors = {{0}}}, reads{.inputs = {{0}}}, preserves{.preserves = {0}}, idle{};
+
+Plan with(std::vector<spec::Subpass> subpasses, std::vector<Dependency> dependencies, unsigned spellings = 0) {
+    return {.dependencies = std::move(dependencies),
+            .spellings = spellings,
+            .rest = {.attachments = {{.load = subpasses[0].colors.empty() ? VK_ATTACHMENT_LOAD_OP_LOAD
+                                                                          : VK_ATTACHMENT_LOAD_OP_CLEAR}},
+                     .subpasses = std::move(subpasses)}};
+}
+
+void shared_attachments(Cases& cases) {
+    // vkCreateRenderPass has no such rule.
+    cases.invalid("write_then_read_unjoined", with({writes, reads}, {}, rp2))
+        .invalid("write_then_write_unjoined", with({writes, writes}, {}, rp2))
+        .invalid("read_then_write_unjoined", with({reads, writes}, {}, rp2))
+        .invalid("write_then_read_joined_only_to_external",
+                 with({writes, reads}, {between(0, external), between(external, 1)}, rp2 | barrier2))
+        .invalid("write_then_read_joined_halfway", with({writes, idle, reads}, {between(0, 1)}, rp2 | barrier2))
+        .valid("write_then_read_joined", with({writes, reads}, {between(0, 1)}))
+        .valid("write_then_read_joined_through_preserver",
+               with({writes, preserves, reads}, {between(0, 1), between(1, 2)}))
+        .valid("read_then_read_unjoined", with({reads, reads}, {}));
+}
+
+void preserved_attachments(Cases& cases) {
+    cases.invalid("preserve_unjoined", with({writes, preserves}, {}))
+        .invalid("preserve_in_first_subpass", with({preserves, writes}, {between(0, 1)}))
+        .invalid("preserve_joined_to_idle_subpass", with({writes, idle, preserves}, {between(1, 2)}))
+        .valid("preserve_joined_to_writer", with({writes, preserves}, {between(0, 1)}))
+        .valid("preserve_joined_to_preserver", with({writes, preserves, preserves}, {between(0, 1), between(1, 2)}))
+        .unclear("preserve_joined_through_idle_subpass",
+                 with({writes, idle, preserves}, {between(0, 1), between(1, 2)}));
+}
+
+} // namespace
+
+USAGE_SUITE(usage_required, "The layer reports a render pass that lacks a dependency which its attachments call for.") {
+    shared_attachments(cases);
+    preserved_attachments(cases);
+}
+
+} // namespace vksubpass::usage

@@ -1,0 +1,66 @@
+// Which stages a dependency may name. In a subpass, only those of the graphics pipeline. In a self-dependency,
+// framebuffer-space stages lead only to each other and only by region: every pair of a set of stage masks that has
+// none, one or both kinds of stage, with and without BY_REGION.
+#include "usage/plan.hpp"
+
+namespace vksubpass::usage {
+namespace {
+
+Plan self(spec::Stages before, spec::Stages after, VkDependencyFlags flags) {
+    return {{{0, 0, {{before}, {after}}, flags}}};
+}
+
+void graphics_stages_only(Cases& cases) {
+    for (const Side& side : sides) {
+        cases.invalid(side.name + "_compute_beside_vertex_shader_inside",
+                      {{side.inside({stage::compute_shader | plain.stages})}});
+        for (const spec::FlagInfo& flag : offered_stages())
+            cases.cell(side.name + "_" + stage_word(flag.bit) + "_inside", {{side.inside({flag.bit})}})
+                .valid(side.name + "_" + stage_word(flag.bit) + "_outside", {{side.outside({flag.bit})}});
+    }
+}
+
+void self_dependencies(Cases& cases) {
+    constexpr spec::Stages vertex = stage::vertex_shader, fragment = stage::fragment_shader;
+    constexpr spec::Stages masks[] = {stage::none,
+                                      stage::top_of_pipe,
+                                      stage::draw_indirect,
+                                      vertex,
+                                      stage::pre_rasterization,
+                                      stage::shading_rate,
+                                      stage::early_tests,
+                                      fragment,
+                                      stage::late_tests,
+                                      stage::color_output,
+                                      vertex | fragment,
+                                      fragment | stage::color_output,
+                                      stage::bottom_of_pipe,
+                                      stage::all_graphics,
+                                      stage::all_commands};
+    cases.invalid("self_leaves_framebuffer_space", self(fragment, vertex, by_region))
+        .valid("self_enters_framebuffer_space", self(vertex, fragment, by_region));
+    cases.invalid("self_in_framebuffer_space_global", self(fragment, fragment, 0))
+        .valid("self_in_framebuffer_space_by_region", self(fragment, fragment, by_region))
+        .valid("forward_in_framebuffer_space_global", {{{0, 1, {{fragment}, {fragment}}}}});
+    for (const VkDependencyFlags flags : {VkDependencyFlags{0}, by_region}) {
+        cases.about(self(fragment, flags == 0 ? fragment : vertex, flags));
+        for (const spec::Stages before : masks)
+            for (const spec::Stages after : masks)
+                // Leaving framebuffer space is wrong with either flag, and is tried by region only.
+                if (flags != 0 || (before & stage::framebuffer_space) == 0 ||
+                    (after & ~(stage::framebuffer_space | stage::bottom_of_pipe)) == 0)
+                    cases.cell("self_" + stage_word(before) + "_to_" + stage_word(after) +
+                                   (flags == 0 ? "_global" : "_by_region"),
+                               self(before, after, flags));
+    }
+}
+
+} // namespace
+
+USAGE_SUITE(usage_stages,
+            "The layer keeps subpasses to graphics stages, and self-dependencies to the rules on framebuffer space.") {
+    graphics_stages_only(cases);
+    self_dependencies(cases);
+}
+
+} // namespace vksubpass::usage
