@@ -6,32 +6,9 @@
 #include "layers/interface.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace vksubpass::gpu {
 namespace {
-
-#ifdef _WIN32
-constexpr char path_separator = ';';
-void set_variable(const char* name, const std::string& value) {
-    _putenv_s(name, value.c_str());
-}
-#else
-constexpr char path_separator = ':';
-void set_variable(const char* name, const std::string& value) {
-    setenv(name, value.c_str(), 1);
-}
-#endif
-
-// VK_LAYER_PATH cancels VK_ADD_LAYER_PATH, and setting it would hide the machine's own layers.
-void search_first(const std::string& folder) {
-    const char* name = std::getenv("VK_LAYER_PATH") != nullptr ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH";
-    const char* others = std::getenv(name);
-    if (others == nullptr)
-        set_variable(name, folder);
-    else if (!std::string_view(others).starts_with(folder + path_separator))
-        set_variable(name, folder + path_separator + others);
-}
 
 std::vector<const char*> own_layers(const Settings& settings) {
     std::vector<const char*> layers;
@@ -51,16 +28,17 @@ std::vector<VkPhysicalDeviceToolProperties> active_tools(VkInstance instance, Vk
                         physical);
 }
 
-std::vector<const char*> prepare_own_layers(const Settings& settings, const std::filesystem::path& folder) {
+std::vector<const char*> prepare_own_layers(const Settings& settings, ScopedEnvironment& environment) {
     if (!settings.fault.empty()) {
         const std::vector<layer::FaultInfo> faults = layer::fault_list();
         if (std::ranges::find(faults, settings.fault, &layer::FaultInfo::name) == faults.end())
             throw SetupError("no fault is named '" + settings.fault + "'; --list-faults names them");
-        set_variable(layer::fault_variable, settings.fault);
+        environment.set(layer::fault_variable, settings.fault);
     }
     std::vector<const char*> layers = own_layers(settings);
+    // VK_LAYER_PATH cancels VK_ADD_LAYER_PATH, and setting it would hide the machine's own layers.
     if (!layers.empty())
-        search_first(folder.string());
+        environment.search_first(variable("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH", library_folder());
     return layers;
 }
 

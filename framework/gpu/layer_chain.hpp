@@ -1,9 +1,9 @@
 // Turns on the project's fault and adversary layers, and proves that they loaded.
 #pragma once
 
+#include "gpu/host.hpp"
 #include "gpu/settings.hpp"
 
-#include <filesystem>
 #include <vector>
 #include <volk.h>
 
@@ -12,9 +12,9 @@ namespace vksubpass::gpu {
 // Top first: each layer lists itself before it asks those below.
 std::vector<VkPhysicalDeviceToolProperties> active_tools(VkInstance instance, VkPhysicalDevice physical);
 
-// The layers to enable below validation, top first. Makes the loader find them in `folder`, whatever its variables say.
-// Throws SetupError for an unknown fault.
-std::vector<const char*> prepare_own_layers(const Settings& settings, const std::filesystem::path& folder);
+// The layers to enable below validation, top first. Makes the loader find them beside the binary, whatever its
+// variables say. Throws SetupError for an unknown fault.
+std::vector<const char*> prepare_own_layers(const Settings& settings, ScopedEnvironment& environment);
 
 // Throws SetupError unless the chain really runs validation (if `validated`), fault, adversary, in that order.
 void verify_own_layers(const Settings& settings, bool validated, VkInstance instance, VkPhysicalDevice physical);

@@ -81,7 +81,8 @@ Instance& Session::driver() {
     InstanceOptions options;
     if (settings_.api_version != 0)
         options.api_version = std::min(options.api_version, settings_.api_version);
-    const std::vector<const char*> own_layers = prepare_own_layers(settings_, library_folder());
+    ScopedEnvironment environment;
+    const std::vector<const char*> own_layers = prepare_own_layers(settings_, environment);
     options.validated = options.synchronization =
         settings_.validation == Validation::on ||
         (settings_.validation == Validation::where_installed && ValidationSetup::installed());

@@ -131,6 +131,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical, const Vk
     devices[*handle] = {&layer, layer.make_device != nullptr ? layer.make_device() : std::make_unique<Device>()};
     Device& device = device_of(*handle);
     device.handle = *handle;
+    device.layer_name = layer.name;
     device.description = layer.description;
     device.next_proc = next.pfnNextGetDeviceProcAddr;
     device.adopt =

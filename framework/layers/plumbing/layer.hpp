@@ -23,7 +23,8 @@ struct Device {
     PFN_vkGetDeviceProcAddr next_proc = nullptr;
     // Makes a command buffer or queue that the layer obtained itself usable by the layers below.
     PFN_vkSetDeviceLoaderData adopt = nullptr;
-    // What the instance's describe_layer() gave as the description.
+    // What describe_layer() gave for the device's instance.
+    std::string layer_name;
     std::string description;
 };
 
