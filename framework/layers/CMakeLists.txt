@@ -1,2 +1,5 @@
 add_subdirectory(plumbing)
 add_subdirectory(null_driver)
+add_subdirectory(adversary)
+add_subdirectory(fault)
+add_dependencies(vksubpass adversary_layer fault_layer)

@@ -1,6 +1,6 @@
 file(GLOB unit_tests CONFIGURE_DEPENDS *_test.cpp)
 add_executable(unit_tests ${unit_tests})
-target_link_libraries(unit_tests PRIVATE suites GTest::gtest_main nlohmann_json::nlohmann_json)
+target_link_libraries(unit_tests PRIVATE suites adversary_plan fault_rewrite GTest::gtest_main nlohmann_json::nlohmann_json)
 target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}" VULKAN_REGISTRY="${VULKAN_REGISTRY}")
 add_test(NAME unit_tests COMMAND unit_tests)
 

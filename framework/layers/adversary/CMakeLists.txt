@@ -1,0 +1,10 @@
+# The part that needs no device, which the unit tests link too.
+find_path(SPIRV_INCLUDE_DIR spirv/unified1/spirv.h REQUIRED)
+file(GLOB plan_sources CONFIGURE_DEPENDS plan/*.cpp)
+add_library(adversary_plan STATIC ${plan_sources})
+target_link_libraries(adversary_plan PUBLIC spec)
+target_include_directories(adversary_plan SYSTEM PUBLIC ${SPIRV_INCLUDE_DIR})
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_vulkan_layer(adversary DESCRIPTION "Runs work in the least synchronised legal order" SOURCES ${sources})
+target_link_libraries(adversary_layer PRIVATE adversary_plan)

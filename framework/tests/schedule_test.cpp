@@ -1,0 +1,282 @@
+// The adversary's scheduling, without a device: examples, then random passes run on a model of memory.
+#include "layers/adversary/plan/delta.hpp"
+#include "layers/adversary/plan/schedule.hpp"
+#include "spec/order.hpp"
+#include "spec/random.hpp"
+
+#include <gtest/gtest.h>
+#include <map>
+#include <ranges>
+
+namespace vksubpass::adversary {
+namespace {
+
+using spec::Access;
+using spec::Masks;
+using spec::Scope;
+using Positions = std::vector<uint32_t>;
+
+constexpr Scope writing = {stage::fragment_shader, memory::storage_write};
+constexpr Scope reading = {stage::fragment_shader, memory::storage_read};
+constexpr Scope execution = {stage::fragment_shader};
+
+// Two commands on one resource, with a barrier between them unless it has no stages.
+struct TwoCommands {
+    TwoCommands(Scope first_scope, Scope second_scope, spec::Barrier barrier = {}) {
+        first = timeline.command(std::array{Access{0, first_scope}}, 0);
+        timeline.barrier({&barrier, 1});
+        second = timeline.command(std::array{Access{0, second_scope}}, 0);
+    }
+
+    spec::Timeline timeline;
+    uint32_t first;
+    uint32_t second;
+};
+
+Positions positions_of(const Plan& plan) {
+    Positions positions;
+    for (const Step& step : plan.steps)
+        positions.push_back(step.position);
+    return positions;
+}
+
+TEST(Schedule, ReversesEveryKindOfUnorderedConflict) {
+    for (const auto& [first, second] : {Masks{writing, reading}, Masks{reading, writing}, Masks{writing, writing}}) {
+        const TwoCommands work(first, second);
+        const Plan plan = schedule(work.timeline, {});
+        EXPECT_EQ(positions_of(plan), (Positions{work.second, work.first}));
+        EXPECT_EQ(plan.kept_in_order, 0U);
+    }
+}
+
+TEST(Schedule, LeavesSynchronisedWorkAlone) {
+    for (const TwoCommands& work : {TwoCommands(writing, reading, {{writing, reading}}), TwoCommands(reading, reading),
+                                    TwoCommands(reading, writing, {{execution, execution}})}) {
+        const Plan plan = schedule(work.timeline, {});
+        EXPECT_EQ(positions_of(plan), (Positions{work.first, work.second}));
+        EXPECT_TRUE(plan.steps[1].hidden.empty() && plan.steps[1].landing.empty() && plan.steps[0].watched.empty());
+    }
+}
+
+TEST(Schedule, KeepsAnExecutionDependencyButWithholdsTheWrite) {
+    const TwoCommands stale(writing, reading, {{writing, execution}});
+    const Plan plan = schedule(stale.timeline, {});
+    EXPECT_EQ(positions_of(plan), (Positions{stale.first, stale.second}));
+    EXPECT_EQ(plan.steps[1].hidden, (std::set<Change>{{{0}, 0}}));
+
+    const TwoCommands late(writing, writing, {{execution, writing}});
+    EXPECT_EQ(schedule(late.timeline, {}).steps[1].landing, (std::set<Change>{{{0}, 0}}));
+}
+
+TEST(Schedule, RunsAWriteToAnOpaqueResourceLate) {
+    const TwoCommands work(writing, reading, {{writing, execution}});
+    EXPECT_EQ(positions_of(schedule(work.timeline, {.opaque = {0}})), (Positions{work.second, work.first}));
+}
+
+TEST(Schedule, CountsWhatItMustNotRace) {
+    const TwoCommands work(writing, reading);
+    const Plan plan = schedule(work.timeline, {.pinned = {work.second}});
+    EXPECT_EQ(positions_of(plan), (Positions{work.first, work.second}));
+    EXPECT_TRUE(plan.steps[1].hidden.empty());
+    EXPECT_EQ(plan.kept_in_order, 1U);
+}
+
+TEST(Schedule, PoisonsWhatRacesATransition) {
+    const auto poisoned = [](Masks masks) {
+        const Plan plan = schedule(TwoCommands(writing, reading, {masks, 0, 0, true}).timeline, {});
+        return std::pair(plan.steps.front().poison_after.size(), plan.steps.back().poison_before.size());
+    };
+    EXPECT_EQ(poisoned({writing, reading}), std::pair(size_t{0}, size_t{0}));
+    EXPECT_EQ(poisoned({execution, reading}), std::pair(size_t{1}, size_t{0}));
+    EXPECT_EQ(poisoned({writing, execution}), std::pair(size_t{0}, size_t{1}));
+}
+
+TEST(Schedule, LosesAnAttachmentOnlyIfNoChainKeepsIt) {
+    const spec::Subpass user = {.colors = {{0}}};
+    spec::RenderPass pass = {.attachments = {{}}, .subpasses = {user, {}, user}, .dependencies = {{0, 1}, {1, 2}}};
+    EXPECT_TRUE(is_lost(pass, 0, 2));
+    pass.subpasses[1].preserves = {0};
+    EXPECT_FALSE(is_lost(pass, 0, 2));
+    pass.subpasses[1].preserves = {};
+    pass.dependencies.push_back({0, 2});
+    EXPECT_FALSE(is_lost(pass, 0, 2));
+}
+
+// A pass of draws that each read or write a cell for every view and tile, possibly another view's or tile's.
+class Model {
+public:
+    static constexpr uint32_t views = 3;
+    static constexpr uint32_t cells = views * tile_count;
+
+    struct Draw {
+        bool writes = false;
+        uint32_t resource = 0;
+        uint32_t half = 0; // draws on different halves never meet, which the schedule cannot know
+        int shift = 0;
+        bool mirrored = false;
+    };
+
+    Model(std::vector<Draw> draws, std::vector<spec::Dependency> dependencies) : draws_(std::move(draws)) {
+        const spec::RenderPass pass = {.subpasses = {draws_.size(), {.view_mask = (1U << views) - 1}},
+                                       .dependencies = std::move(dependencies)};
+        timeline_.begin_pass(pass, {});
+        for (const Draw& draw : draws_) {
+            if (!positions_.empty())
+                timeline_.next_subpass();
+            std::array<Access, views> accesses;
+            for (uint32_t view = 0; view < views; ++view)
+                accesses.at(view) = {draw.resource, draw.writes ? writing : reading, spec::all_layers, view};
+            positions_.push_back(timeline_.command(accesses, 0));
+        }
+        timeline_.end_pass();
+    }
+
+    // Judged by address, so more exactly than the schedule can.
+    [[nodiscard]] bool races() const {
+        for (const spec::Event& first : timeline_.events()) {
+            const spec::Successors successors(timeline_, first, spec::Reading::generous);
+            for (const spec::Event& second : timeline_.events()) {
+                const Draw& earlier = draws_[first.subpass];
+                const Draw& later = draws_[second.subpass];
+                const auto cell = address(earlier, first.view, 0);
+                if (first.subpass < second.subpass && spec::conflict(first, second, spec::Reading::generous) && cell &&
+                    *cell / tile_count == address(later, second.view, 0).value_or(~0U) / tile_count &&
+                    successors.order(second).memory <
+                        (earlier.mirrored == later.mirrored ? spec::Extent::same_region : spec::Extent::everywhere))
+                    return true;
+            }
+        }
+        return false;
+    }
+
+    // Whether the schedule gives other contents or reads than running in order does.
+    [[nodiscard]] bool shows() const {
+        std::vector<Step> in_order;
+        for (const uint32_t position : positions_)
+            in_order.push_back({position});
+        return run(schedule(timeline_, {}).steps) != run(in_order);
+    }
+    [[nodiscard]] uint32_t kept_in_order() const { return schedule(timeline_, {}).kept_in_order; }
+
+private:
+    using Memory = std::map<uint32_t, std::vector<uint8_t>>;
+
+    static std::optional<uint32_t> address(const Draw& draw, uint32_t view, uint32_t tile) {
+        const uint32_t layer = view + draw.shift;
+        if (layer >= views)
+            return std::nullopt;
+        return draw.half * cells + layer * tile_count + (draw.mirrored ? tile_count - 1 - tile : tile);
+    }
+
+    [[nodiscard]] uint32_t draw_of(const Step& step) const {
+        return static_cast<uint32_t>(std::ranges::find(positions_, step.position) - positions_.begin());
+    }
+
+    void execute(const Step& step, std::vector<uint8_t>& data, std::vector<uint8_t>& found) const {
+        const uint32_t number = draw_of(step);
+        const Draw& draw = draws_[number];
+        for (uint32_t cell = 0; cell < cells; ++cell) {
+            const auto at = address(draw, cell / tile_count, cell % tile_count);
+            if (!at || (step.views >> cell / tile_count & 1) == 0 ||
+                (step.tile != whole_frame && step.tile != cell % tile_count))
+                continue;
+            if (draw.writes)
+                data[*at] = static_cast<uint8_t>(1 + number * cells + cell);
+            found[cell] = data[*at];
+        }
+    }
+
+    [[nodiscard]] Memory run(const std::vector<Step>& steps) const {
+        constexpr uint32_t first_witness = 100;
+        Memory memory;
+        std::map<uint32_t, Delta> deltas;
+        for (uint32_t index = 0; const Step& step : steps) {
+            const uint32_t number = draw_of(step);
+            std::vector<uint8_t>& data = memory.try_emplace(draws_[number].resource, 2 * cells).first->second;
+            const std::vector<uint8_t> real = data;
+            for (const Change& change : std::views::reverse(step.hidden))
+                deltas.at(change.step).undo(data);
+            for (const Change& change : step.foreseen) {
+                std::vector<uint8_t> rehearsed = real;
+                std::vector<uint8_t> ignored(cells);
+                execute(steps[change.step], rehearsed, ignored);
+                Delta(real, rehearsed).redo(data);
+            }
+            const std::vector<uint8_t> seen = data;
+            execute(step, data, memory.try_emplace(first_witness + number, cells).first->second);
+            for (const Change& change : step.landing)
+                deltas.at(change.step).land(seen, data);
+            Delta(seen, real).redo(data);
+            if (!step.watched.empty())
+                deltas[index] = Delta(real, data);
+            ++index;
+        }
+        return memory;
+    }
+
+    std::vector<Draw> draws_;
+    Positions positions_;
+    spec::Timeline timeline_;
+};
+
+Model random_model(Random& random, uint32_t subpasses) {
+    std::vector<Model::Draw> draws;
+    std::vector<spec::Dependency> dependencies;
+    for (uint32_t dst = 0; dst < subpasses; ++dst) {
+        draws.push_back(
+            {random.one_in(2), random.one_in(4), random.one_in(4), random.pick({0, 0, 0, 1, -1, 2}), random.one_in(3)});
+        for (uint32_t src = 0; src < dst; ++src) {
+            const Masks masks = {random.one_in(5) ? execution : writing,
+                                 random.one_in(5) ? execution : reading | writing};
+            const VkDependencyFlags flags = random.pick({0U, by_region, view_local, by_region | view_local});
+            const int offset = (flags & view_local) != 0 ? random.between(-2, 2) : 0;
+            if (!random.one_in(4))
+                dependencies.push_back({src, dst, masks, flags, offset});
+        }
+    }
+    return {draws, dependencies};
+}
+
+TEST(Schedule, NeverChangesTheResultOfRaceFreeWork) {
+    int judged = 0;
+    for (uint32_t index = 0; index < 3000; ++index) {
+        Random random(1, index);
+        const Model model = random_model(random, 2 + index % 4);
+        if (!model.races()) {
+            ASSERT_FALSE(model.shows()) << "model " << index;
+            ++judged;
+        }
+    }
+    EXPECT_GT(judged, 500);
+}
+
+TEST(Schedule, ShowsEveryRaceBetweenTwoDraws) {
+    int shown = 0;
+    for (uint32_t index = 0; index < 3000; ++index) {
+        Random random(2, index);
+        const Model model = random_model(random, 2);
+        if (model.races()) {
+            ASSERT_TRUE(model.shows()) << "model " << index;
+            ASSERT_EQ(model.kept_in_order(), 0U) << "model " << index;
+            ++shown;
+        }
+    }
+    EXPECT_GT(shown, 500);
+}
+
+TEST(Schedule, ShowsAViewOffsetThatIsWrongInEitherDirection) {
+    for (const auto& [first, second] : {Masks{writing, reading}, Masks{writing, writing}, Masks{reading, writing}}) {
+        for (const int shift : {-2, -1, 1, 2}) {
+            const auto with_offset = [&](int offset) {
+                return Model({{first == writing}, {.writes = second == writing, .shift = shift}},
+                             {{0, 1, {first, second}, view_local, offset}});
+            };
+            EXPECT_FALSE(with_offset(shift).shows());
+            EXPECT_TRUE(with_offset(0).shows()) << describe(first) << describe(second) << shift;
+            EXPECT_TRUE(with_offset(-shift).shows()) << describe(first) << describe(second) << shift;
+        }
+    }
+}
+
+} // namespace
+} // namespace vksubpass::adversary
