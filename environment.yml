@@ -17,7 +17,7 @@ dependencies:
   - gtest=1.18.0
   - cli11=2.7.2
   - nlohmann_json=3.12.0
-  - reproc-cpp=14.2.8.post0
+  - reproc=14.2.8.post0
   - pugixml=1.15
   - libpng=1.6
   - zlib=1.3

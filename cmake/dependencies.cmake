@@ -3,6 +3,13 @@ find_package(VulkanHeaders 1.4.309 CONFIG REQUIRED)
 find_path(VMA_INCLUDE_DIR vk_mem_alloc.h PATH_SUFFIXES vma REQUIRED)
 find_package(GTest CONFIG REQUIRED)
 find_package(nlohmann_json 3.11 CONFIG REQUIRED)
+find_package(CLI11 2.4 CONFIG REQUIRED)
+find_package(pugixml CONFIG REQUIRED)
+find_package(reproc CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+# Debian's RE2 comes without a CMake package.
+find_path(RE2_INCLUDE_DIR re2/re2.h REQUIRED)
+find_library(RE2_LIBRARY re2 REQUIRED)
 find_program(GLSLANG NAMES glslang glslangValidator REQUIRED)
 find_file(VULKAN_REGISTRY vk.xml HINTS ${VulkanHeaders_DIR}/../.. PATH_SUFFIXES vulkan/registry share/vulkan/registry
           REQUIRED)

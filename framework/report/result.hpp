@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace vksubpass {
@@ -58,6 +60,27 @@ struct Result {
     std::vector<Finding> findings;
     PassGraph graph;
     std::vector<Picture> pictures;
+    uint32_t kept_in_order = 0;     // races that the adversary could not reorder
+    std::optional<Status> observed; // what happened, where an expectation file changed the status
+    std::string again;              // the command that repeats a case that did not pass
 };
+
+// As in results.json: "driver", "ExpectedFail", "wrong_data".
+std::string_view name_of(Target target);
+std::string_view name_of(Status status);
+std::string_view name_of(Finding::Kind kind);
+// The reverse, in any letter case.
+std::optional<Target> target_named(std::string_view name);
+std::optional<Status> status_named(std::string_view name);
+std::optional<Finding::Kind> kind_named(std::string_view name);
+
+// Fail, Crash or Timeout: the subject did wrong.
+bool is_defect(Status status);
+// Whether it makes the exit status 1.
+bool fails_run(Status status);
+
+std::string_view suite_of(std::string_view case_name);
+// Whether it is "suite.case" in lower-case letters, digits and underscores.
+bool is_case_name(std::string_view name);
 
 } // namespace vksubpass

@@ -1,0 +1,223 @@
+#include "report/json.hpp"
+
+#include "report/text.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+namespace vksubpass {
+
+using Json = nlohmann::json;
+
+// NOLINTBEGIN(misc-use-internal-linkage): the JSON library finds these in the namespace of their types.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Picture, label, width, height, expected, actual)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PassGraph::Edge, src, dst, label, suspect)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PassGraph, before, subpasses, after, dependencies)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Subjects::Device, name, driver, api_version, software)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Subjects::Layer, version, library, ignored_settings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shard, index, count)
+// NOLINTEND(misc-use-internal-linkage)
+
+namespace {
+
+constexpr int format_version = 1;
+constexpr size_t largest_report = 1024 * mebibyte;
+
+template <class Enum>
+Enum named(const Json& name, std::optional<Enum> (*look_up)(std::string_view)) {
+    if (const auto value = look_up(name.get_ref<const std::string&>()))
+        return *value;
+    throw std::runtime_error("unknown name " + json_text(name));
+}
+
+// Leaves the value alone where the key is absent or null.
+template <class Value>
+void read(const Json& json, const char* key, Value& value) {
+    if (const auto found = json.find(key); found != json.end() && !found->is_null())
+        found->get_to(value);
+}
+
+Json head_of(const Report& report) {
+    Json json = report.subjects;
+    json.update({{"format", format_version},
+                 {"seed", report.seed},
+                 {"options", report.options},
+                 {"shard", report.shard},
+                 {"seconds", report.seconds},
+                 {"notes", report.notes}});
+    for (const auto& [status, count] : report.generated)
+        json["generated"][name_of(status)] = count;
+    return json;
+}
+
+// Case by case, since one value of them all would take ten times the memory.
+std::string with_cases(const Json& head, const Report& report, std::string_view line_break) {
+    std::string text = json_text(head);
+    text.back() = ',';
+    text += "\"cases\":[";
+    for (const Result& result : report.cases)
+        text.append(&result == report.cases.data() ? "" : ",").append(line_break).append(json_text(result));
+    return text.append(line_break).append("]}\n");
+}
+
+Report report_from(const Json& json) {
+    if (json.at("format") != format_version)
+        throw std::runtime_error("its format is " + json_text(json["format"]) + ", and this program reads format 1");
+    Report report{.seed = json.at("seed"), .subjects = json, .cases = json.at("cases")};
+    read(json, "options", report.options);
+    read(json, "shard", report.shard);
+    read(json, "seconds", report.seconds);
+    read(json, "notes", report.notes);
+    if (json.contains("generated"))
+        for (const auto& [status, count] : json["generated"].items())
+            report.generated[named(status, status_named)] = count;
+    for (const Result& result : report.cases)
+        if (!is_case_name(result.name))
+            throw std::runtime_error(json_text(result.name) + " is not the name of a case");
+    return report;
+}
+
+Report report_from_journal(const std::string& text) {
+    // What follows the last newline was cut short when the run was killed.
+    const std::vector<std::string> lines = split(std::string_view(text).substr(0, text.rfind('\n') + 1), '\n');
+    Report report = report_from(parse_json(lines.empty() ? "" : lines.front()));
+    std::map<std::string, Result> finished;
+    for (size_t line = 1; line < lines.size(); ++line) {
+        const Result result = parse_json(lines[line]);
+        finished[result.name] = result;
+    }
+    for (Result& result : report.cases)
+        if (auto found = finished.extract(result.name))
+            result = std::move(found.mapped());
+    // A fuzz run does not know its cases beforehand.
+    for (auto& [name, result] : finished)
+        if (is_case_name(name))
+            report.cases.push_back(std::move(result));
+    report.notes.emplace_back("read from the journal of a run that did not end");
+    return report;
+}
+
+} // namespace
+
+void to_json(Json& json, const Result& result) {
+    json["name"] = result.name;
+    json["target"] = name_of(result.target);
+    json["status"] = name_of(result.status);
+    json["seconds"] = std::round(result.seconds * 1e6) / 1e6;
+    json["requires"] = result.required;
+    json["vuids"] = result.vuids;
+    json["reason"] = result.reason;
+    json["control"] =
+        result.control == Control::none ? Json() : Json(result.control == Control::shown ? "shown" : "hidden");
+    Json& findings = json["findings"] = Json::array();
+    for (const Finding& finding : result.findings)
+        findings.push_back({{"kind", name_of(finding.kind)}, {"id", finding.id}, {"message", finding.message}});
+    if (!result.graph.subpasses.empty())
+        json["graph"] = result.graph;
+    if (!result.pictures.empty())
+        json["pictures"] = result.pictures;
+    if (result.kept_in_order != 0)
+        json["kept_in_order"] = result.kept_in_order;
+    if (result.observed)
+        json["observed"] = name_of(*result.observed);
+    if (!result.again.empty())
+        json["again"] = result.again;
+}
+
+void from_json(const Json& json, Result& result) {
+    result.name = json.at("name");
+    result.target = named(json.at("target"), target_named);
+    result.status = named(json.at("status"), status_named);
+    read(json, "seconds", result.seconds);
+    read(json, "requires", result.required);
+    read(json, "vuids", result.vuids);
+    read(json, "reason", result.reason);
+    std::string control;
+    read(json, "control", control);
+    result.control = control.empty() ? Control::none : control == "shown" ? Control::shown : Control::hidden;
+    if (json.contains("findings"))
+        for (const Json& finding : json["findings"])
+            result.findings.push_back({named(finding.at("kind"), kind_named), finding.at("id"), finding.at("message")});
+    read(json, "graph", result.graph);
+    read(json, "pictures", result.pictures);
+    read(json, "kept_in_order", result.kept_in_order);
+    if (json.contains("observed"))
+        result.observed = named(json["observed"], status_named);
+    read(json, "again", result.again);
+}
+
+void to_json(Json& json, const Subjects& subjects) {
+    json["device"] = subjects.device;
+    json["device"]["null_driver"] = !subjects.has_driver;
+    json["layer"] = subjects.layer ? Json(*subjects.layer) : Json();
+    json["validation"] = subjects.validation;
+}
+
+void from_json(const Json& json, Subjects& subjects) {
+    subjects.device = json.at("device");
+    subjects.has_driver = !json["device"].value("null_driver", false);
+    if (!json.at("layer").is_null())
+        subjects.layer = json["layer"].get<Subjects::Layer>();
+    subjects.validation = json.value("validation", subjects.layer.has_value());
+}
+
+std::string json_text(const Json& json) {
+    return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+Json parse_json(std::string_view text) {
+    constexpr int deepest = 32;
+    // Destroying a value is not recursive, but copying and printing one are.
+    Json json = Json::parse(text);
+    std::vector<std::pair<const Json*, int>> pending{{&json, 0}};
+    while (!pending.empty()) {
+        const auto [value, depth] = pending.back();
+        pending.pop_back();
+        if (depth > deepest)
+            throw std::runtime_error("it is nested more than " + std::to_string(deepest) + " deep");
+        for (const Json& member : *value)
+            if (member.is_structured())
+                pending.emplace_back(&member, depth + 1);
+    }
+    return json;
+}
+
+// Here, because the JSON library is what validates UTF-8.
+std::string printable(std::string_view text) {
+    std::string clean(text);
+    if (std::ranges::any_of(clean, [](unsigned char byte) { return byte > 0x7f; }))
+        clean = Json::parse(json_text(clean));
+    std::erase(clean, '\r');
+    std::ranges::replace_if(
+        clean, [](unsigned char byte) { return (byte < ' ' && byte != '\n' && byte != '\t') || byte == 0x7f; }, '?');
+    for (const char* barred_from_xml : {"\xef\xbf\xbe", "\xef\xbf\xbf"})
+        for (size_t at = 0; (at = clean.find(barred_from_xml, at)) != std::string::npos;)
+            clean.replace(at, 3, "\xef\xbf\xbd");
+    return clean;
+}
+
+std::string results_json(const Report& report) {
+    return with_cases(head_of(report), report, "\n");
+}
+
+std::string journal_head(const Report& report) {
+    return with_cases(head_of(report), report, "");
+}
+
+std::string journal_line(const Result& result) {
+    return json_text(result) + "\n";
+}
+
+Report read_report(const std::filesystem::path& path) {
+    std::filesystem::path file = path;
+    if (is_directory(path))
+        file /= exists(path / journal_name) ? journal_name : results_name;
+    const std::string text = read_file(file, largest_report);
+    try {
+        return file.extension() == ".jsonl" ? report_from_journal(text) : report_from(parse_json(text));
+    } catch (const std::exception& error) {
+        throw std::runtime_error(file.string() + " is not a results file: " + error.what());
+    }
+}
+
+} // namespace vksubpass

@@ -1,0 +1,91 @@
+#include "report/report.hpp"
+#include "report/text.hpp"
+
+#include <format>
+#include <pugixml.hpp>
+#include <sstream>
+
+namespace vksubpass {
+namespace {
+
+void set(pugi::xml_node node, const char* name, std::string_view value) {
+    node.append_attribute(name) = printable(value).c_str();
+}
+
+pugi::xml_node add_group(pugi::xml_node parent, const char* tag, std::string_view name) {
+    pugi::xml_node group = parent.append_child(tag);
+    set(group, "name", name);
+    for (const char* total : {"tests", "failures", "errors", "skipped", "time"})
+        set(group, total, "0");
+    return group;
+}
+
+void add_properties(pugi::xml_node suite, const Report& report) {
+    const Subjects& subjects = report.subjects;
+    pugi::xml_node properties = suite.append_child("properties");
+    const auto add = [&](std::string_view name, std::string_view value) {
+        const pugi::xml_node property = properties.append_child("property");
+        set(property, "name", name);
+        set(property, "value", value);
+    };
+    add("device", subjects.device.name);
+    add("driver", subjects.device.driver);
+    add("layer", subjects.layer ? subjects.layer->version : "none");
+    add("seed", std::to_string(report.seed));
+}
+
+// The element that marks a status, and the total that counts it. A pass has neither.
+std::pair<const char*, const char*> mark_of(Status status) {
+    if (status == Status::fail || status == Status::unexpected_pass)
+        return {"failure", "failures"};
+    if (fails_run(status))
+        return {"error", "errors"};
+    if (status == Status::pass || status == Status::warn)
+        return {};
+    return {"skipped", "skipped"};
+}
+
+void add_case(pugi::xml_node suite, const Result& result) {
+    pugi::xml_node node = suite.append_child("testcase");
+    set(node, "classname", suite_of(result.name));
+    set(node, "name", result.name.substr(result.name.find('.') + 1));
+    set(node, "time", std::format("{:.6f}", result.seconds));
+    const auto [tag, total] = mark_of(result.status);
+    // GitLab shows the text of the element and not its message, so the text repeats the reason.
+    const std::string text = printable(result.reason) + "\n" + details(result);
+    if (tag != nullptr) {
+        const pugi::xml_node mark = node.append_child(tag);
+        set(mark, "type", name_of(result.status));
+        set(mark, "message", result.reason);
+        mark.text() = text.c_str();
+    } else if (result.status == Status::warn) {
+        node.append_child("system-out").text() = ("Warn: " + text).c_str();
+    }
+    for (const pugi::xml_node group : {suite, suite.parent()}) {
+        for (const char* name : {"tests", total})
+            if (name != nullptr)
+                group.attribute(name) = group.attribute(name).as_uint() + 1;
+        group.attribute("time") = std::format("{:.6f}", group.attribute("time").as_double() + result.seconds).c_str();
+    }
+}
+
+} // namespace
+
+std::string junit_xml(const Report& report) {
+    pugi::xml_document document;
+    const pugi::xml_node root = add_group(document, "testsuites", "vksubpass");
+    std::map<std::string_view, pugi::xml_node> suites;
+    for (const Result& result : report.cases) {
+        pugi::xml_node& suite = suites[suite_of(result.name)];
+        if (!suite) {
+            suite = add_group(root, "testsuite", suite_of(result.name));
+            add_properties(suite, report);
+        }
+        add_case(suite, result);
+    }
+    std::ostringstream text;
+    document.save(text, " ");
+    return text.str();
+}
+
+} // namespace vksubpass

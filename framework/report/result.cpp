@@ -1,0 +1,65 @@
+#include "report/result.hpp"
+
+#include "report/text.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace vksubpass {
+namespace {
+
+constexpr std::array target_names{"driver", "layer"};
+constexpr std::array status_names{"Pass",    "Fail",    "Skip",         "Warn",           "Crash",
+                                  "Timeout", "Missing", "ExpectedFail", "UnexpectedPass", "KnownFlake"};
+constexpr std::array kind_names{"wrong_data", "missed", "false_positive", "wrong_id", "error"};
+
+template <class Enum>
+std::optional<Enum> named(const auto& names, std::string_view name) {
+    const auto found = std::ranges::find(names, lower_case(name), lower_case);
+    return found == names.end() ? std::nullopt : std::optional(static_cast<Enum>(found - names.begin()));
+}
+
+} // namespace
+
+std::string_view name_of(Target target) {
+    return target_names.at(static_cast<size_t>(target));
+}
+
+std::string_view name_of(Status status) {
+    return status_names.at(static_cast<size_t>(status));
+}
+
+std::string_view name_of(Finding::Kind kind) {
+    return kind_names.at(static_cast<size_t>(kind));
+}
+
+std::optional<Target> target_named(std::string_view name) {
+    return named<Target>(target_names, name);
+}
+
+std::optional<Status> status_named(std::string_view name) {
+    return named<Status>(status_names, name);
+}
+
+std::optional<Finding::Kind> kind_named(std::string_view name) {
+    return named<Finding::Kind>(kind_names, name);
+}
+
+bool is_defect(Status status) {
+    return status == Status::fail || status == Status::crash || status == Status::timeout;
+}
+
+bool fails_run(Status status) {
+    return is_defect(status) || status == Status::missing || status == Status::unexpected_pass;
+}
+
+std::string_view suite_of(std::string_view case_name) {
+    return case_name.substr(0, case_name.find('.'));
+}
+
+bool is_case_name(std::string_view name) {
+    return std::ranges::count(name, '.') == 1 && name.front() != '.' && name.back() != '.' &&
+           name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.") == std::string_view::npos;
+}
+
+} // namespace vksubpass

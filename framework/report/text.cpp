@@ -1,0 +1,101 @@
+#include "report/text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+namespace vksubpass {
+namespace {
+
+[[noreturn]] void fail(std::string_view action, const std::filesystem::path& file) {
+    const std::string cause = std::strerror(errno);
+    throw std::runtime_error("cannot " + std::string(action) + " " + file.string() + ": " + cause);
+}
+
+} // namespace
+
+std::string lower_case(std::string_view text) {
+    std::string lower(text);
+    for (char& letter : lower)
+        if (letter >= 'A' && letter <= 'Z')
+            letter += 'a' - 'A';
+    return lower;
+}
+
+std::string_view trimmed(std::string_view text) {
+    constexpr std::string_view space = " \t\r\n";
+    text.remove_prefix(std::min(text.find_first_not_of(space), text.size()));
+    return text.substr(0, text.find_last_not_of(space) + 1);
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+    std::vector<std::string> parts;
+    while (!text.empty()) {
+        parts.emplace_back(text.substr(0, text.find(separator)));
+        text.remove_prefix(std::min(parts.back().size() + 1, text.size()));
+    }
+    return parts;
+}
+
+std::string joined(const std::vector<std::string>& parts, std::string_view separator) {
+    std::string whole;
+    for (const std::string& part : parts)
+        whole.append(&part == parts.data() ? "" : separator).append(part);
+    return whole;
+}
+
+std::string counted(uint64_t count, std::string_view noun) {
+    return std::to_string(count).append(" ").append(noun).append(count == 1 ? "" : "s");
+}
+
+std::string indented(std::string_view text, std::string_view prefix) {
+    std::string lines;
+    for (const std::string& line : split(text, '\n'))
+        lines.append(line.empty() ? "" : prefix).append(line).append("\n");
+    return lines;
+}
+
+std::string one_line(std::string_view text) {
+    std::string line = printable(text);
+    std::ranges::replace(line, '\n', ' ');
+    return line;
+}
+
+std::string shell_word(std::string_view text) {
+    constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyz0123456789_./+-";
+    if (!text.empty() && lower_case(text).find_first_not_of(plain) == std::string::npos)
+        return std::string(text);
+    std::string word = "'";
+    for (const char letter : text)
+        word += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
+    return word + "'";
+}
+
+std::string read_file(const std::filesystem::path& file, size_t limit) {
+    std::ifstream stream(file, std::ios::binary);
+    std::string content;
+    // By pieces, since a pipe has no size to ask for.
+    for (std::array<char, 65536> piece{}; stream && content.size() <= limit;)
+        content.append(piece.data(), stream.read(piece.data(), piece.size()).gcount());
+    if (content.size() > limit)
+        throw std::runtime_error(file.string() + " is larger than " + std::to_string(limit / mebibyte) + " MiB");
+    if (!stream.eof())
+        fail("read", file);
+    if (content.starts_with("\xff\xfe") || content.starts_with("\xfe\xff"))
+        throw std::runtime_error(file.string() + " is UTF-16; save it as UTF-8");
+    return content.erase(0, content.starts_with("\xef\xbb\xbf") ? 3 : 0);
+}
+
+void write_file(const std::filesystem::path& file, std::string_view content) {
+    const auto draft = std::filesystem::path(file) += ".tmp";
+    std::ofstream stream(draft, std::ios::binary);
+    stream << content;
+    stream.close();
+    if (!stream)
+        fail("write", file);
+    std::filesystem::rename(draft, file);
+}
+
+} // namespace vksubpass
