@@ -1,0 +1,32 @@
+// What a person sees of a run.
+#pragma once
+
+#include "report/report.hpp"
+
+#include <chrono>
+
+namespace vksubpass {
+
+class Console {
+public:
+    explicit Console(bool verbose);
+
+    // Failures, the first few warnings and, when verbose, everything.
+    void show(const Result& result);
+    // Whether it is time for another progress line: often on a terminal, seldom in a log.
+    [[nodiscard]] bool wants_progress() const;
+    void progress(const std::string& text);
+    void summarise(const Report& report);
+
+private:
+    void clear_progress();
+
+    bool verbose_;
+    bool terminal_;
+    std::chrono::steady_clock::time_point last_progress_ = std::chrono::steady_clock::now();
+    size_t progress_width_ = 0;
+    size_t failures_shown_ = 0;
+    size_t warnings_shown_ = 0;
+};
+
+} // namespace vksubpass

@@ -1,0 +1,169 @@
+#include "gpu/errors.hpp"
+#include "report/text.hpp"
+#include "runner/case_run.hpp"
+#include "runner/protocols.hpp"
+
+#include <algorithm>
+#include <format>
+#include <iostream>
+#include <pugixml.hpp>
+#include <utility>
+
+namespace vksubpass {
+namespace {
+
+std::string_view deqp_status(Status status) {
+    switch (status) {
+    case Status::pass:
+    case Status::expected_fail:
+    case Status::known_flake:
+        return "Pass";
+    case Status::skip:
+        return "NotSupported";
+    case Status::warn:
+        return "QualityWarning";
+    case Status::crash:
+    case Status::timeout:
+        return name_of(status);
+    default:
+        return "Fail";
+    }
+}
+
+// The runners look for their markers anywhere in a line or a file, so text from a driver must not hold one.
+std::string defused(std::string text) {
+    for (const std::string_view marker : {"Test case '", "#beginTestCase", "#endTestCase"})
+        for (size_t at = 0; (at = text.find(marker, at)) != std::string::npos;)
+            text[at] = '_';
+    return text;
+}
+
+// Says what happens on standard output, and in the QPA log if one was asked for.
+class Log {
+public:
+    explicit Log(const std::string& file) {
+        if (file.empty())
+            return;
+        qpa_.open(file, std::ios::binary);
+        qpa_ << "#sessionInfo releaseName vksubpass " VKSUBPASS_VERSION "\n#beginSession\n" << std::flush;
+        if (!qpa_)
+            throw SetupError("cannot write " + file);
+    }
+    ~Log() { qpa_ << "\n#endSession\n"; }
+
+    static void begin(const std::string& name) { std::cout << "\nTest case '" << name << "'.." << std::endl; }
+
+    void end(const Result& result, const std::string& text) {
+        const std::string status(deqp_status(result.status));
+        std::string reason = defused(one_line(result.reason));
+        if (result.observed || reason.empty())
+            reason = std::string(name_of(result.status)) + (reason.empty() ? "" : ": " + reason);
+        if (qpa_.is_open())
+            write_case(result, status, reason, defused(printable(text)));
+        std::cout << indented(defused(printable(text)), "| ") << "  " << status << " (" << reason << ")" << std::endl;
+    }
+
+private:
+    void write_case(const Result& result, const std::string& status, const std::string& reason,
+                    const std::string& text) {
+        pugi::xml_document document;
+        pugi::xml_node root = document.append_child("TestCaseResult");
+        root.append_attribute("Version") = "0.3.4";
+        root.append_attribute("CasePath") = result.name.c_str();
+        root.append_attribute("CaseType") = "SelfValidate";
+        if (!text.empty())
+            root.append_child("Text").text() = text.c_str();
+        pugi::xml_node verdict = root.append_child("Result");
+        verdict.append_attribute("StatusCode") = status.c_str();
+        verdict.text() = reason.c_str();
+        qpa_ << "\n#beginTestCaseResult " << result.name << "\n";
+        document.save(qpa_, " ");
+        // deqp-runner reads a failed case out of the log while the run goes on.
+        qpa_ << "\n#endTestCaseResult\n" << std::flush;
+    }
+
+    std::ofstream qpa_;
+};
+
+// deqp-runner asks for PREFIX.info.renderer and the like, where PREFIX is the suite of the first case in its list.
+bool is_probe(const std::string& name) {
+    return std::ranges::any_of(std::array{".info.renderer", ".info.version", ".info.extensions"},
+                               [&](const char* ending) { return name.ends_with(ending); });
+}
+
+int answer_probes(const Options& options, const std::vector<std::string>& names) {
+    // The list may mix targets, so its first suite says little: only --target layer does without a driver.
+    const bool layer_only = options.criteria.targets == std::set{Target::layer};
+    Log log(options.deqp.log_file);
+    const auto subjects_of = [&](Target target) { return Run(options, {target}).report.subjects; };
+    const Subjects subjects = subjects_of(layer_only ? Target::layer : Target::driver);
+    const Subjects::Device& device = subjects.device;
+    std::string version = device.driver + ", Vulkan " + device.api_version;
+    if (subjects.layer)
+        version += ", validation layer " + subjects.layer->version;
+    for (const std::string& name : names) {
+        Log::begin(name);
+        log.end({.name = name}, name.ends_with("renderer") ? device.name : name.ends_with("version") ? version : "");
+    }
+    return 0;
+}
+
+int list_cases(const std::string& mode, const std::vector<PlannedCase>& cases) {
+    std::string text;
+    std::string_view suite;
+    for (const PlannedCase& planned : cases) {
+        if (std::exchange(suite, planned.job.source) != planned.job.source)
+            text += std::format("GROUP: {}\n", suite);
+        text += std::format("TEST: {}\n", planned.item.name);
+    }
+    // The name that piglit's deqp_vk profile looks for, in the working folder.
+    if (mode == "txt-caselist")
+        write_file("dEQP-VK-cases.txt", text);
+    else
+        std::cout << text;
+    return 0;
+}
+
+std::vector<std::string> named_cases(const Options::Deqp& deqp) {
+    std::vector<std::string> names = deqp.cases;
+    if (!deqp.caselist_file.empty())
+        for (const Line& line : read_lines(deqp.caselist_file))
+            if (!line.text.starts_with("GROUP: "))
+                names.push_back(line.text.substr(line.text.starts_with("TEST: ") ? 6 : 0));
+    return names;
+}
+
+} // namespace
+
+int run_as_deqp(Options options) {
+    const Options::Deqp& deqp = options.deqp;
+    const std::vector<std::string> names = named_cases(deqp);
+    if (!names.empty() && std::ranges::all_of(names, is_probe))
+        return answer_probes(options, names);
+    if (!names.empty() || !deqp.caselist_file.empty())
+        options.criteria.included = names;
+    else if (deqp.run_mode != "execute")
+        options.criteria.included = {"*"};
+    options.chosen_outside |= options.criteria.included.has_value();
+    std::vector<PlannedCase> cases = take_shard(select_cases(options.criteria), options.shard);
+    if (deqp.run_mode != "execute")
+        return list_cases(deqp.run_mode, cases);
+
+    Log log(deqp.log_file);
+    CaseRun run(options, std::move(cases));
+    std::cout << defused(describe(run.report.subjects));
+    run.guard([&] {
+        for (size_t position = 0; position < run.report.cases.size(); ++position) {
+            Log::begin(run.report.cases[position].name);
+            const Result result = run.run_one(position);
+            log.end(result, details(result));
+        }
+        std::cout << "\nDONE!" << std::endl;
+    });
+    const int status = run.conclude();
+    for (const std::string& note : run.report.notes)
+        complain(note);
+    return status;
+}
+
+} // namespace vksubpass

@@ -1,0 +1,30 @@
+// Carries out jobs in this process: in a worker, or in the parent under --jobs 0.
+#pragma once
+
+#include "runner/catalog.hpp"
+#include "runner/job.hpp"
+
+namespace vksubpass {
+
+class Executor {
+public:
+    explicit Executor(WorkerSetup setup);
+    ~Executor();
+
+    Reply execute(const Job& job);
+
+private:
+    Subjects identify(Target target);
+    std::unique_ptr<Check> build(const Job& job);
+
+    WorkerSetup setup_;
+    std::unique_ptr<gpu::Session> session_;
+    std::string listed_suite_;
+    std::vector<Case> listed_cases_;
+};
+
+// The argument that makes the program a worker, and its main function: jobs come on standard input.
+constexpr std::string_view worker_argument = "--internal-worker";
+int serve_as_worker();
+
+} // namespace vksubpass

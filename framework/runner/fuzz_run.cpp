@@ -1,0 +1,211 @@
+#include "runner/fuzz_run.hpp"
+
+#include "gpu/errors.hpp"
+#include "report/text.hpp"
+#include "runner/case_run.hpp"
+#include "runner/saved_case.hpp"
+#include "runner/shrink.hpp"
+#include "runner/stop.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <format>
+#include <iostream>
+
+namespace vksubpass {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr Seconds default_duration{10};
+constexpr Seconds longest_shrink{60};
+constexpr const char* default_folder = "vksubpass-fuzz";
+
+// Deals case numbers to the generators by weight. Each sees its own indices in order, whatever the others are.
+class Mix {
+public:
+    explicit Mix(const Options& options) {
+        const std::vector<std::string>& kinds = options.fuzz.kinds;
+        std::set<Target> wanted = options.criteria.targets;
+        for (const std::string& kind : kinds)
+            if (const Target target = generator_of(kind).target; options.criteria.targets.empty())
+                wanted.insert(target);
+        if (wanted.empty())
+            wanted = {Target::driver};
+        for (const Generator& generator : generators())
+            if (wanted.contains(generator.target) &&
+                (kinds.empty() || std::ranges::count(kinds, generator.kind) != 0)) {
+                generators_.push_back(&generator);
+                targets.insert(generator.target);
+                round_ += generator.weight;
+            }
+        if (round_ == 0)
+            throw SetupError("no generator has that --target and --kind");
+    }
+
+    [[nodiscard]] Job job(uint64_t number) const {
+        uint64_t place = number % round_;
+        auto generator = generators_.begin();
+        for (; place >= (*generator)->weight; ++generator)
+            place -= (*generator)->weight;
+        return {Job::Kind::generated, (*generator)->target, std::string((*generator)->kind),
+                number / round_ * (*generator)->weight + place};
+    }
+
+    std::set<Target> targets;
+
+private:
+    std::vector<const Generator*> generators_;
+    uint64_t round_ = 0;
+};
+
+class FuzzRun : public Run {
+public:
+    FuzzRun(const Options& given, const Mix& mix)
+        : Run(given, mix.targets), mix_(mix), console_(given.verbose),
+          count_(given.fuzz.count.value_or(UINT64_MAX / 2)) {
+        if (options.fuzz.duration || !options.fuzz.count)
+            duration_ = Seconds(options.fuzz.duration.value_or(default_duration.count()));
+    }
+
+    int run() {
+        begin();
+        std::cout << describe(report.subjects) << std::endl;
+        share(mix_.targets, count_, [&](Worker& worker) {
+            while (run_batch(worker)) {
+            }
+        });
+        tally_causes();
+        const int status = finish();
+        console_.summarise(report);
+        if (status != 0 || report.generated.size() > report.generated.count(Status::skip))
+            return status;
+        complain("nothing was tested: no generated case could run" + (skip_reason_.empty() ? "" : ": " + skip_reason_));
+        return exit_unusable;
+    }
+
+private:
+    // Failures that have one key as they were generated, before any shrinking.
+    struct Group {
+        uint64_t count = 0;
+        std::optional<size_t> cause; // among the report's cases; empty while its first failure is being shrunk
+    };
+
+    bool run_batch(Worker& worker) {
+        const uint64_t size = worker.batch_size(), first = next_.fetch_add(size);
+        if (first >= count_ || (duration_ && first != 0 && Clock::now() - start_ > *duration_))
+            return false;
+        std::vector<Job> jobs;
+        for (uint64_t number = first; number < std::min(first + size, count_); ++number)
+            jobs.push_back(mix_.job(number));
+        std::vector<std::tuple<const Job*, Failure, Group*>> novel;
+        guard([&] {
+            worker.run(jobs, [&](size_t offset, Result result) {
+                Failure failure{nullptr, std::move(result)};
+                if (Group* group = count(jobs[offset], failure))
+                    novel.emplace_back(&jobs[offset], std::move(failure), group);
+            });
+        });
+        // Even once the run is ending, what was found is saved, as far as it has been shrunk.
+        for (auto& [job, failure, group] : novel) {
+            const Generator& generator = generator_of(job->source);
+            const auto run_candidate = [&](const Specimen& candidate) {
+                return worker.run(job_for(generator, candidate));
+            };
+            guard([&] { shrink(failure, run_candidate, longest_shrink); });
+            report_cause(*job, std::move(failure), *group);
+        }
+        throw_if_stopped();
+        return true;
+    }
+
+    // Returns the group of a failure that is the first in it.
+    Group* count(const Job& job, Failure& failure) {
+        const Result& result = failure.result;
+        std::string key;
+        if (is_defect(result.status) || (result.status == Status::warn && !result.findings.empty())) {
+            failure.specimen = generator_of(job.source).generate(options.settings.seed, job.index);
+            key = cause_name(job.source, failure);
+        }
+        const std::scoped_lock lock(mutex);
+        ++finished_;
+        if (console_.wants_progress())
+            console_.progress(std::format("{} cases, {:.0f} a second, {}", finished_,
+                                          finished_ / Seconds(Clock::now() - start_).count(),
+                                          counted(report.cases.size(), "cause")));
+        if (key.empty()) {
+            ++report.generated[result.status];
+            if (result.status == Status::skip)
+                skip_reason_ = result.reason;
+            watch(result.status, result);
+            return nullptr;
+        }
+        Group& group = groups_[key];
+        watch(group.cause ? report.cases[*group.cause].status : result.status, result);
+        return ++group.count == 1 ? &group : nullptr;
+    }
+
+    void report_cause(const Job& origin, Failure failure, Group& group) {
+        const std::string name = cause_name(origin.source, failure);
+        const std::scoped_lock lock(mutex);
+        group.cause = std::ranges::find(report.cases, name, &Result::name) - report.cases.begin();
+        if (*group.cause < report.cases.size())
+            return;
+        Result& result = report.cases.emplace_back(std::move(failure.result));
+        result.name = name;
+        expectations.apply(result);
+        if (!options.output.empty() || fails_run(result.status)) {
+            const std::filesystem::path folder = options.output.empty() ? default_folder : options.output;
+            const std::filesystem::path file = folder / (name + ".json");
+            create_directories(folder);
+            write_saved_case(file, {job_for(generator_of(origin.source), *failure.specimen), report.seed}, origin.index,
+                             result);
+            result.again = std::format("vksubpass replay {} {}", shell_word(file.string()), report.options);
+        }
+        keep(result);
+        console_.show(result);
+    }
+
+    void tally_causes() {
+        std::map<size_t, uint64_t> counts;
+        for (const auto& [key, group] : groups_)
+            if (group.cause)
+                counts[*group.cause] += group.count;
+        for (const auto& [cause, count] : counts) {
+            const Result& result = report.cases[cause];
+            report.generated[result.status] += count;
+            report.notes.push_back(
+                std::format("{}: {} in {}", result.name, name_of(result.status), counted(count, "case")));
+        }
+        if (!stop_reason().empty() && options.fuzz.count && finished_ < count_)
+            report.generated[Status::missing] = count_ - finished_;
+    }
+
+    const Mix& mix_;
+    Console console_;
+    uint64_t count_;
+    std::optional<Seconds> duration_;
+    Clock::time_point start_ = Clock::now();
+    std::atomic<uint64_t> next_ = 0;
+    uint64_t finished_ = 0;
+    std::map<std::string, Group> groups_;
+    std::string skip_reason_;
+};
+
+} // namespace
+
+int run_fuzz(const Options& options) {
+    const Mix mix(options);
+    return FuzzRun(options, mix).run();
+}
+
+int run_replay(Options options) {
+    const SavedCase saved = read_saved_case(options.files[0]);
+    if (!options.seed_given)
+        options.settings.seed = saved.seed;
+    const PlannedCase planned{{"replay." + saved.job.source, [&] { return load_specimen(saved.job); }}, "", saved.job};
+    std::cout << printable(explanation(planned)) << "\n";
+    return run_cases(options, {planned});
+}
+
+} // namespace vksubpass

@@ -1,0 +1,191 @@
+#include "runner/selection.hpp"
+
+#include "gpu/errors.hpp"
+#include "report/text.hpp"
+#include "runner/names.hpp"
+
+#include <algorithm>
+#include <format>
+
+namespace vksubpass {
+namespace {
+
+using Names = std::vector<std::string>;
+
+const std::set both_targets{Target::driver, Target::layer};
+
+bool is_feature(const std::string& typed, const std::string& feature) {
+    return lower_case(trimmed(typed)) == lower_case(feature);
+}
+
+// By its full ID, or by its number with or without the leading zeros.
+bool is_vuid(const std::string& typed, const std::string& vuid) {
+    constexpr size_t digits = 5;
+    const std::string_view word = trimmed(typed);
+    if (word.empty() || word.size() > digits || word.find_first_not_of("0123456789") != std::string::npos)
+        return lower_case(word) == lower_case(vuid);
+    return vuid.ends_with("-" + std::string(digits - word.size(), '0').append(word));
+}
+
+bool holds(const Names& names, const std::string& typed, decltype(is_feature) same) {
+    return std::ranges::any_of(names, [&](const std::string& name) { return same(typed, name); });
+}
+
+Names features_of(Topics topics) {
+    topics.required.insert(topics.required.end(), topics.withheld.begin(), topics.withheld.end());
+    return topics.required;
+}
+
+bool asks_for_topics(const Criteria& criteria) {
+    return !criteria.features.empty() || !criteria.without.empty() || !criteria.vuids.empty();
+}
+
+// Filters by topic, and keeps every topic that it has seen so as to tell a misspelt one.
+class TopicFilter {
+public:
+    explicit TopicFilter(const Criteria& criteria) : criteria_(criteria) {}
+
+    bool admits(const Case& item) {
+        if (!asks_for_topics(criteria_))
+            return true;
+        const Topics topics = item.build()->topics();
+        const Names features = features_of(topics);
+        features_.insert(features.begin(), features.end());
+        vuids_.insert(topics.vuids.begin(), topics.vuids.end());
+        const auto has_feature = [&](const std::string& typed) { return holds(features, typed, is_feature); };
+        const auto has_vuid = [&](const std::string& typed) { return holds(topics.vuids, typed, is_vuid); };
+        return std::ranges::all_of(criteria_.features, has_feature) &&
+               std::ranges::none_of(criteria_.without, has_feature) &&
+               (criteria_.vuids.empty() || std::ranges::any_of(criteria_.vuids, has_vuid));
+    }
+
+    void require_known_topics() {
+        for (const Suite& suite : suites())
+            if (!first_unknown().empty())
+                for (const Case& item : suite.cases())
+                    admits(item);
+        if (const std::string complaint = first_unknown(); !complaint.empty())
+            throw SetupError(complaint);
+    }
+
+private:
+    [[nodiscard]] std::string first_unknown() const {
+        const Names features(features_.begin(), features_.end());
+        const Names vuids(vuids_.begin(), vuids_.end());
+        for (const Names* list : {&criteria_.features, &criteria_.without})
+            for (const std::string& typed : *list)
+                if (!holds(features, typed, is_feature))
+                    return "no case is about the feature '" + typed + "'" + nearest(typed, features);
+        for (const std::string& typed : criteria_.vuids)
+            if (!holds(vuids, typed, is_vuid))
+                return "no case is about the VUID '" + typed + "'" + nearest_vuids(typed, vuids);
+        return "";
+    }
+
+    static std::string nearest_vuids(const std::string& typed, Names vuids) {
+        if (typed.find('-') == std::string::npos)
+            for (std::string& vuid : vuids)
+                vuid.erase(0, vuid.rfind('-') + 1);
+        return nearest(typed, vuids);
+    }
+
+    const Criteria& criteria_;
+    std::set<std::string> features_;
+    std::set<std::string> vuids_;
+};
+
+std::set<Target> targets_of(const Criteria& criteria) {
+    if (!criteria.targets.empty())
+        return criteria.targets;
+    const bool named = !criteria.patterns.empty() || !criteria.vuids.empty() || criteria.included;
+    return named ? both_targets : std::set{Target::driver};
+}
+
+[[noreturn]] void refuse_pattern(const std::string& pattern) {
+    Globs glob({pattern});
+    Names valid;
+    for (const Suite& suite : suites()) {
+        valid.push_back(std::string(suite.name) + ".*");
+        for (Case& item : suite.cases()) {
+            if (glob.match(item.name))
+                throw SetupError(std::format("'{}' matches only {} cases, which --target leaves out", pattern,
+                                             name_of(suite.target)));
+            valid.push_back(std::move(item.name));
+        }
+    }
+    throw SetupError("no case matches '" + pattern + "'" + nearest(pattern, valid));
+}
+
+} // namespace
+
+std::vector<PlannedCase> select_cases(const Criteria& criteria) {
+    const std::set<Target> targets = targets_of(criteria);
+    Globs patterns(criteria.patterns);
+    Globs included(criteria.included.value_or(Names{}));
+    Globs excluded(criteria.excluded);
+    TopicFilter topics(criteria);
+    std::vector<PlannedCase> selection;
+    for (const Target target : targets)
+        for (const Suite& suite : suites()) {
+            const bool listed = criteria.patterns.empty() ? !criteria.included || included.may_match_in(suite.name)
+                                                          : patterns.may_match_in(suite.name);
+            if (suite.target != target || !listed)
+                continue;
+            Job job{Job::Kind::listed, target, std::string(suite.name)};
+            for (Case& item : suite.cases()) {
+                if ((criteria.patterns.empty() || patterns.match(item.name)) &&
+                    (!criteria.included || included.match(item.name)) && !excluded.match(item.name) &&
+                    topics.admits(item))
+                    selection.push_back({std::move(item), suite.purpose, job});
+                ++job.index;
+            }
+        }
+    if (const Names unmatched = patterns.unmatched(); !unmatched.empty())
+        refuse_pattern(unmatched.front());
+    topics.require_known_topics();
+    if (selection.empty() && criteria.included && criteria.patterns.empty() && !included.unmatched().empty())
+        refuse_pattern(included.unmatched().front());
+    if (selection.empty())
+        throw SetupError(targets == both_targets ? "no case meets all the conditions"
+                                                 : std::format("no {} case meets all the conditions; see --target",
+                                                               name_of(*targets.begin())));
+    return selection;
+}
+
+std::vector<PlannedCase> take_shard(std::vector<PlannedCase> cases, Shard shard) {
+    if (shard.count == 1)
+        return cases;
+    std::vector<PlannedCase> share;
+    for (size_t position = shard.index - 1; position < cases.size(); position += shard.count)
+        share.push_back(std::move(cases[position]));
+    return share;
+}
+
+std::vector<std::string> unknown_cases(const std::vector<std::string>& names) {
+    std::set<std::string> unknown(names.begin(), names.end());
+    for (const Suite& suite : suites()) {
+        const auto first = unknown.lower_bound(std::string(suite.name) + ".");
+        if (first != unknown.end() && suite_of(*first) == suite.name)
+            for (const Case& item : suite.cases())
+                unknown.erase(item.name);
+    }
+    return {unknown.begin(), unknown.end()};
+}
+
+std::string explanation(const PlannedCase& planned) {
+    const std::unique_ptr<Check> check = planned.item.build();
+    const Topics topics = check->topics();
+    std::string text = planned.item.name + "\n";
+    const std::pair<std::string_view, std::string> rows[] = {
+        {"purpose", std::string(planned.purpose)},
+        {"judges", std::format("the {}", name_of(planned.job.target))},
+        {"requires", joined(topics.required, ", ")},
+        {"leaves off", joined(topics.withheld, ", ")},
+        {"rules", joined(topics.vuids, ", ")}};
+    for (const auto& [label, value] : rows)
+        if (!value.empty())
+            text += std::format("  {:20}{}\n", label, value);
+    return text + "\n" + indented(check->explain(), "  ");
+}
+
+} // namespace vksubpass
