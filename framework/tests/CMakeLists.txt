@@ -4,6 +4,8 @@ target_link_libraries(unit_tests PRIVATE suites adversary_plan fault_rewrite GTe
 target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}" VULKAN_REGISTRY="${VULKAN_REGISTRY}")
 add_test(NAME unit_tests COMMAND unit_tests)
 
+add_subdirectory(fixtures)
+
 # End-to-end tests, which find the binary in $VKSUBPASS.
 file(GLOB script_tests CONFIGURE_DEPENDS *_test.py)
 foreach(script IN LISTS script_tests)

@@ -188,7 +188,11 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL instance_proc(VkInstance handle, const 
                                    {"vkGetPhysicalDeviceToolPropertiesEXT", list_tools}};
     if (const auto hook = find_hook(own, name))
         return hook;
-    return handle != VK_NULL_HANDLE ? instances[handle].next_proc(handle, name) : nullptr;
+    if (handle == VK_NULL_HANDLE)
+        return nullptr;
+    const Instance& instance = instances[handle];
+    const PFN_vkVoidFunction next = instance.next_proc(handle, name);
+    return instance.layer.instance_command != nullptr ? instance.layer.instance_command(name, next) : next;
 }
 
 } // namespace

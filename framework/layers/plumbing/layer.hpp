@@ -49,6 +49,8 @@ struct Layer {
     std::unique_ptr<Device> (*make_device)() = nullptr;
     // Optional: has the last word on any name without a hook, given what the next layer has for it.
     PFN_vkVoidFunction (*other_command)(std::string_view name, PFN_vkVoidFunction next) = nullptr;
+    // Optional: the same for the commands of an instance.
+    PFN_vkVoidFunction (*instance_command)(std::string_view name, PFN_vkVoidFunction next) = nullptr;
 };
 
 // Called for each new instance. An exception fails vkCreateInstance, and its text goes to standard error.

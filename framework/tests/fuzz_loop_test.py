@@ -1,0 +1,69 @@
+"""`fuzz` and `replay`, over generators with planted defects."""
+
+import json
+
+from harness import ProgramTest
+
+UNLUCKY = ["fuzz", "--kind", "unlucky", "--count", "3000", "--output", "out"]
+
+
+class Fuzz(ProgramTest):
+    def saved(self, cause):
+        return json.loads(self.read(f"out/cause.{cause}.json"))
+
+    def test_each_cause_is_shrunk_and_reported_once(self):
+        done = self.call(*UNLUCKY, status=1)
+        self.assertEqual(self.statuses(), {"cause.unlucky_answer": "Fail", "cause.unlucky_pair": "Fail"})
+        self.assertEqual(self.saved("unlucky_answer")["case"], [42])
+        self.assertEqual(sorted(self.saved("unlucky_pair")["case"]), [7, 13])
+        self.assertEqual(done.stderr.count("shrinking"), 8 + 7)
+        self.assertEqual(sum(self.results()["generated"].values()), 3000)
+
+    def test_the_seed_decides_the_cases_and_the_workers_do_not(self):
+        def totals(*options):
+            self.call(*UNLUCKY, *options, status=1)
+            return self.results()["generated"]
+
+        self.assertEqual(totals("--jobs", "0"), totals("--jobs", "3"))
+        self.assertNotEqual(totals("--seed", "2"), totals())
+
+    def test_a_known_cause_hides_no_other(self):
+        self.call(*UNLUCKY, "--baseline", self.write("known", "cause.unlucky_answer,Fail\n"), status=1)
+        self.assertEqual(self.statuses(), {"cause.unlucky_answer": "ExpectedFail", "cause.unlucky_pair": "Fail"})
+        self.call(*UNLUCKY, "--baseline", "out/failures.csv")
+
+    def test_a_crash_is_shrunk_too(self):
+        self.call("fuzz", "--kind", "deadly", "--count", "300", "--output", "out", status=1)
+        self.assertEqual(self.saved("deadly_crash_signal_6_aborted")["case"], [666])
+        self.assertEqual(sum(self.results()["generated"].values()), 300)
+
+    def test_a_clean_run_by_duration_leaves_nothing(self):
+        self.assertIn(" passed, 0 failed", self.call("fuzz", "--kind", "sound", "--duration", "0.1").stdout)
+        self.assertEqual(list(self.folder.iterdir()), [])
+        self.refused("fuzz", "--kind", "sond", saying="the nearest are sound")
+        self.refused("fuzz", "--target", "driver", saying="no generator")
+
+
+class Replay(ProgramTest):
+    def test_the_printed_command_repeats_the_failure(self):
+        text = self.call("fuzz", "--kind", "unlucky", "--count", "50", "--seed", "5", status=1).stdout
+        self.assertIn("vksubpass replay vksubpass-fuzz/cause.unlucky_answer.json --seed 5", text)
+        text = self.call("replay", "vksubpass-fuzz/cause.unlucky_answer.json", status=1).stdout
+        self.assertRegex(text, r"(?s)numbers \[42\].*FAIL replay\.unlucky.*--seed 5")
+
+    def test_bad_files_are_refused(self):
+        good = {"format": 1, "kind": "sound", "seed": 1, "case": [1]}
+        self.call("replay", self.write("case.json", "\ufeff" + json.dumps(good, indent=1).replace("\n", "\r\n")))
+        for text, saying in [
+            ("{", "case.json is malformed"),
+            ("[]", "not a saved case"),
+            (json.dumps(good | {"format": 2}), "its format is 2"),
+            (json.dumps(good | {"kind": "other"}), "unknown kind"),
+            (json.dumps(good | {"seed": -1}), "its seed"),
+            (json.dumps(good | {"case": ["one"]}), "case.json is malformed"),
+            (json.dumps(good | {"case": [1] * 9}), "case.json: more than 8 numbers"),
+            ("[" * 100_000 + "]" * 100_000, "nested"),
+            (" " * 2**20 + json.dumps(good), "larger than 1 MiB"),
+        ]:
+            self.refused("replay", self.write("case.json", text), saying=saying)
+        self.refused("replay", "absent.json", saying="cannot read absent.json")

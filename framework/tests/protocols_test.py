@@ -1,0 +1,97 @@
+"""The program as gtest-runner, deqp-runner and piglit read it."""
+
+import re
+from xml.etree import ElementTree
+
+from harness import ProgramTest
+
+CASES = ["bad.data", "fatal.segfault", "good.plain", "good.noisy", "good.warns", "good.skips", "rules.legacy"]
+
+
+def verdicts(output, begin, end):
+    """Pairs each case's name with the first status after it, as the runners do."""
+    found, name = {}, None
+    for line in output.splitlines():
+        if name and (match := re.search(end, line)):
+            found[name], name = match[1], None
+        elif match := re.search(begin, line):
+            name = match[1]
+    return found
+
+
+class GoogleTest(ProgramTest):
+    def test_listing_has_both_targets_and_nothing_else(self):
+        listed, suite = [], ""
+        for line in self.call("--gtest_list_tests", VK_DRIVER_FILES="none.json").stdout.splitlines():
+            if "." in line:
+                suite = line
+            else:
+                listed.append(suite + line.strip())
+        self.assertEqual(listed, self.names("--target", "all"))
+
+    def test_statuses(self):
+        done = self.call("--gtest_filter=" + ":".join(CASES), "--gtest_output=xml:g.xml", status=1)
+        found = verdicts(done.stdout, r"\[ RUN +\] (.*)", r"\[\s*(\S*)\s*\]\s")
+        self.assertEqual(found, dict(zip(CASES, ["FAILED", "FAILED", "OK", "OK", "OK", "SKIPPED", "OK"], strict=True)))
+        self.assertEqual(ElementTree.parse(self.folder / "g.xml").getroot().get("failures"), "2")
+        self.assertLess(len(done.stderr), 60_000)
+
+    def test_filters(self):
+        self.call(
+            "--gtest_filter=good.v*:rules.*-*2:rules.m*", "--gtest_shuffle", "--gtest_repeat=2", "--output", "out"
+        )
+        self.assertEqual(self.statuses(), {"good.views": "Pass", "rules.legacy": "Pass"})
+        self.call("--gtest_filter=good.skips")
+        self.refused("--gtest_filter=good.nothing", saying="no case matches")
+        self.refused("--gtest_filter=good", saying="leaves no case")
+        self.refused("--gtest_nonsense", saying="unknown option --gtest_nonsense")
+        self.refused("--gtest_filter=good.*", saying="no Vulkan driver", VK_DRIVER_FILES="none.json")
+        self.refused("--gtest_filter=late.un*", saying="the device went away")
+
+    def test_shard_variables_split_as_the_option_does(self):
+        for index in range(3):
+            variables = {
+                "GTEST_TOTAL_SHARDS": "3",
+                "GTEST_SHARD_INDEX": str(index),
+                "GTEST_SHARD_STATUS_FILE": "status",
+            }
+            share = self.names("trivial.case_?", "--shard", f"{index + 1}/3")
+            for selection in ["trivial.case_?", "--gtest_filter=trivial.case_?"]:
+                self.call(selection, "--output", "out", status=0, **variables)
+                self.assertEqual(list(self.cases()), share)
+                (self.folder / "status").unlink()
+        self.refused("good", saying="GTEST_SHARD_INDEX must be", GTEST_TOTAL_SHARDS="3", GTEST_SHARD_INDEX="3")
+
+
+class Deqp(ProgramTest):
+    def logged(self, name):
+        text = self.read("log.qpa").split(f"#beginTestCaseResult {name}\n")[1].split("#endTestCaseResult")[0]
+        return ElementTree.fromstring(text)
+
+    def test_case_list(self):
+        self.write("list", "\n".join([*CASES, "good.since_removed"]) + "\n")
+        options = ["caselist-file=list", "log-filename=log.qpa", "log-flush=disable", "shadercache-filename=c"]
+        done = self.call(*(f"--deqp-{option}" for option in [*options, "shadercache-truncate=disable"]), status=1)
+        statuses = ["Fail", "Crash", "Pass", "Pass", "QualityWarning", "NotSupported", "Pass"]
+        self.assertEqual(re.findall(r"Test case '(.*)'\.\.", done.stdout), CASES)
+        self.assertEqual(re.findall(r"(?m)^  (\S*) \(.*\)", done.stdout), statuses)
+        self.assertEqual([self.logged(name).find("Result").get("StatusCode") for name in CASES], statuses)
+        self.assertIn("vksubpass bad.data", self.logged("bad.data").findtext("Text"))
+        self.assertLess(len(done.stderr), 60_000)
+
+    def test_info_probe_under_any_suite(self):
+        for suite in ["good", "rules"]:
+            names = [f"{suite}.info.{what}" for what in ["renderer", "version", "extensions"]]
+            variables = self.mishap_layer(MISHAP_DEVICE_NAME="<a>, & b")
+            self.call("--deqp-case=" + ",".join(names), "--deqp-log-filename=log.qpa", status=0, **variables)
+            self.assertEqual(self.logged(names[0]).findtext("Text"), "<a>, & b")
+            self.assertIn("Mesa", self.logged(names[1]).findtext("Text"))
+        self.call("--target", "layer", "--deqp-case=rules.info.renderer", VK_DRIVER_FILES="none.json")
+
+    def test_what_piglit_asks_for(self):
+        self.call("--deqp-runmode=txt-caselist", "rules", "good.plain")
+        listing = "GROUP: good\nTEST: good.plain\nGROUP: rules\nTEST: rules.legacy\nTEST: rules.mesh_off\n"
+        self.assertEqual(self.read("dEQP-VK-cases.txt"), listing)
+        self.assertIn("  NotSupported (needs meshShader)", self.call("--deqp-case=good.skips").stdout)
+        self.refused("--deqp-case=good.nothing", saying="no case matches")
+        self.refused("--deqp-fraction=1,2", saying="unknown option")
