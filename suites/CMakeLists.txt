@@ -2,4 +2,4 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(suites OBJECT ${sources} ${PROJECT_BINARY_DIR}/empty.cpp)
 target_include_directories(suites PUBLIC .)
-target_link_libraries(suites PUBLIC runner)
+target_link_libraries(suites PUBLIC judges)

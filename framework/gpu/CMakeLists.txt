@@ -7,3 +7,4 @@ add_custom_command(OUTPUT empty.vert.inc COMMAND ${GLSLANG} -V -x --quiet -o emp
                    DEPENDS ${empty_shader})
 target_sources(gpu PRIVATE empty.vert.inc)
 target_include_directories(gpu PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+add_subdirectory(render)

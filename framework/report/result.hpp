@@ -57,6 +57,7 @@ struct Result {
     std::vector<std::string> vuids;
     std::string reason; // one line: "driver: wrong data in 18 of 20 submissions", or what a skip lacks
     Control control = Control::none;
+    uint32_t kept_in_order = 0; // races that the adversary could not reorder
     std::vector<Finding> findings;
     PassGraph graph;
     std::vector<Picture> pictures;

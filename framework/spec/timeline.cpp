@@ -1,6 +1,7 @@
 #include "spec/timeline.hpp"
 
 #include <bit>
+#include <format>
 
 namespace vksubpass::spec {
 namespace {
@@ -68,6 +69,13 @@ uint32_t views_without_use(const RenderPass& pass, std::span<const std::vector<R
 }
 
 } // namespace
+
+std::string describe(const Event& event) {
+    constexpr std::string_view origins[] = {"a command", "a load", "a store", "a resolve", "a layout transition"};
+    return std::format("{} ({}) {}", origins[static_cast<int>(event.origin)], describe(event.scope),
+                       event.subpass == nowhere ? "outside the subpasses"
+                                                : std::format("in subpass {}", event.subpass));
+}
 
 // Positions are two apart, so that the scopes of barriers in a row overlap.
 uint32_t Timeline::advance() {
@@ -146,6 +154,12 @@ void Timeline::end_pass() {
     ++passes_;
 }
 
+// Those of a shading-rate attachment are ignored.
+bool Timeline::loads_and_stores(uint32_t subpass, uint32_t attachment) const {
+    return layout_in(open_.uses[subpass], attachment) &&
+           open_.pass->subpasses[subpass].shading_rate.attachment != attachment;
+}
+
 void Timeline::open_subpass() {
     const auto subpass = static_cast<uint32_t>(open_.subpasses.size());
     const auto& attachments = open_.pass->attachments;
@@ -159,7 +173,7 @@ void Timeline::open_subpass() {
     }
     open_.subpasses.push_back({advance()});
     for (uint32_t index = 0; index < attachments.size(); ++index) {
-        if (layout_in(open_.uses[subpass], index) && attachments[index].load != VK_ATTACHMENT_LOAD_OP_NONE) {
+        if (loads_and_stores(subpass, index) && attachments[index].load != VK_ATTACHMENT_LOAD_OP_NONE) {
             add_operation(Origin::load, index, load_scope(attachments[index]),
                           views_without_use(*open_.pass, open_.uses, index, subpass, -1), advance());
         }
@@ -182,7 +196,7 @@ void Timeline::close_subpass() {
     resolve(description.depth_stencil, description.depth_stencil_resolve);
 
     for (uint32_t index = 0; index < open_.pass->attachments.size(); ++index) {
-        if (layout_in(open_.uses[subpass], index)) {
+        if (loads_and_stores(subpass, index)) {
             add_operation(Origin::store, index, store_scope(open_.pass->attachments[index]),
                           views_without_use(*open_.pass, open_.uses, index, subpass, +1), advance());
         }

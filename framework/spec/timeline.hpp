@@ -35,6 +35,9 @@ struct Event : Access {
     bool discards = false; // a transition from UNDEFINED, or a DONT_CARE load or store
 };
 
+// "a store (COLOR_ATTACHMENT_OUTPUT/COLOR_ATTACHMENT_WRITE) in subpass 1"
+std::string describe(const Event& event);
+
 // The positions from `begin` up to `end`.
 struct Span {
     uint32_t begin = 0;
@@ -109,6 +112,7 @@ private:
 
     uint32_t advance();
     Event& add_event(const Access& access, Origin origin, uint32_t position);
+    [[nodiscard]] bool loads_and_stores(uint32_t subpass, uint32_t attachment) const;
     void open_subpass();
     void close_subpass();
     void add_operation(Origin origin, uint32_t attachment, Scope scope, uint32_t views, uint32_t position);

@@ -1,0 +1,137 @@
+#include "judges/hazard_check.hpp"
+
+#include "gpu/render/renderer.hpp"
+#include "gpu/session.hpp"
+#include "judges/render_check.hpp"
+#include "scenario/model.hpp"
+
+#include <format>
+
+namespace vksubpass {
+namespace {
+
+using spec::Reading;
+
+bool is_hazard(const gpu::Message& message) {
+    return message.id.starts_with("SYNC-HAZARD-");
+}
+
+struct Expectation {
+    explicit Expectation(const Plan& plan)
+        : timeline(timeline_of(plan)), possible(spec::races(timeline, Reading::strict)),
+          certain(possible.empty() ? possible : spec::races(timeline, Reading::generous)) {}
+
+    [[nodiscard]] const spec::Event& event(uint32_t index) const { return timeline.events()[index]; }
+
+    [[nodiscard]] std::string hazard_name(const spec::Race& race) const {
+        return std::format("SYNC-HAZARD-{}-AFTER-{}", event(race.second).writes ? "WRITE" : "READ",
+                           event(race.first).writes ? "WRITE" : "READ");
+    }
+
+    // Between subpasses that nothing orders, the layer speaks of one access racing another.
+    [[nodiscard]] bool allows(std::string id) const {
+        if (const size_t racing = id.find("RACING"); racing != std::string::npos)
+            id.replace(racing, 6, "AFTER");
+        const auto named = [&](const spec::Race& race) { return hazard_name(race) == id; };
+        return std::ranges::any_of(possible, named) || std::ranges::any_of(certain, named);
+    }
+
+    // A layer sees neither the addresses that shaders compute nor what the host and indirect commands read.
+    [[nodiscard]] bool is_beyond_layers(const spec::Race& race) const {
+        const spec::Scope scope = event(race.first).scope | event(race.second).scope;
+        const bool by_device_address =
+            (scope.stages & stage::acceleration_build) != 0 && (scope.accesses & memory::shader_read) != 0;
+        return race.by_address || by_device_address || (scope.stages & stage::host) != 0;
+    }
+
+    [[nodiscard]] std::string describe(const spec::Race& race) const {
+        return std::format("{} against {}", spec::describe(event(race.second)), spec::describe(event(race.first)));
+    }
+
+    spec::Timeline timeline;
+    std::vector<spec::Race> possible;
+    std::vector<spec::Race> certain;
+};
+
+std::string dependency_lines(const Plan& plan) {
+    std::string text;
+    for (const spec::Dependency& dependency :
+         std::span(plan.passes.front().info.dependencies).first(std::min<size_t>(4, plan.scenario.dependencies.size())))
+        text += "dependency " + spec::describe(dependency) + "\n";
+    return text;
+}
+
+Result verdict(Status status, std::string reason, Finding finding) {
+    return {.status = status, .reason = std::move(reason), .findings = {std::move(finding)}};
+}
+
+Result judge_race(const Plan& plan, const Expectation& expected, std::span<const gpu::Message> messages) {
+    if (std::ranges::any_of(messages,
+                            [&](const gpu::Message& one) { return is_hazard(one) && expected.allows(one.id); }))
+        return {};
+    const auto plain = std::ranges::find_if_not(
+        expected.certain, [&](const spec::Race& race) { return expected.is_beyond_layers(race); });
+    const bool excused = plain == expected.certain.end();
+    const spec::Race& race = excused ? expected.certain.front() : *plain;
+    const std::string name = expected.hazard_name(race);
+    const std::string text = std::format("{}{:<19} {}", dependency_lines(plan), "race", expected.describe(race));
+    const Status status = excused ? Status::warn : Status::fail;
+    if (const auto other = std::ranges::find_if(messages, is_hazard); other != messages.end()) {
+        return verdict(status, std::format("layer: {} in place of {}", other->id, name),
+                       {Finding::Kind::wrong_id, name, std::format("{}\n{:<19} {}", text, "got", other->text)});
+    }
+    return verdict(status, "layer: missed " + name + (excused ? ", which rests on what a layer cannot see" : ""),
+                   {Finding::Kind::missed, name, text});
+}
+
+} // namespace
+
+Result judge_hazards(const Plan& plan, std::span<const gpu::Message> messages) {
+    const Expectation expected(plan);
+    Result result;
+    if (!expected.certain.empty()) {
+        result = judge_race(plan, expected, messages);
+    } else if (const auto hazard = std::ranges::find_if(messages, is_hazard); hazard != messages.end()) {
+        // A layer takes a shader to access all that is bound, so it may see views collide that stay apart.
+        const bool apart =
+            std::ranges::any_of(
+                plan.steps, [&](const Step& step) { return plan.is_multiview() && !step.kind().is_attachment(); }) &&
+            plan.scenario.subpasses.size() > 2;
+        const bool excused = !expected.possible.empty() || apart;
+        result = verdict(
+            excused ? Status::warn : Status::fail,
+            std::format("layer: {} {}", hazard->id, excused ? "where it cannot be sure" : "on correct synchronization"),
+            {Finding::Kind::false_positive, hazard->id, dependency_lines(plan) + hazard->text});
+    }
+    // Other messages are wrong too, but the usage suites are the judges of those.
+    if (const auto other = std::ranges::find_if_not(messages, is_hazard); other != messages.end()) {
+        result.findings.push_back({Finding::Kind::false_positive, other->id, other->text});
+        if (result.status == Status::pass) {
+            result.status = Status::warn;
+            result.reason = "layer: " + other->id + " on valid calls";
+        }
+    }
+    if (result.status != Status::pass)
+        result.graph = graph_of(plan, nowhere, nowhere);
+    return result;
+}
+
+Result run_on_layer(const Plan& plan, gpu::Session& session) {
+    gpu::Instance& checker = session.hazard_checker();
+    checker.take_messages();
+    // The null driver executes nothing, so the data does not matter.
+    gpu::Renderer(checker, plan, {.timeout = session.settings().timeout})
+        .run({}, Contents(plan.stores.size(), Cells(1)));
+    return judge_hazards(plan, checker.take_messages());
+}
+
+std::string explain_races(const Plan& plan) {
+    const Expectation expected(plan);
+    if (expected.certain.empty())
+        return expected.possible.empty() ? "expected: no message\n"
+                                         : "expected: either; the specification is unclear\n";
+    const spec::Race& race = expected.certain.front();
+    return std::format("expected: {}, for {}\n", expected.hazard_name(race), expected.describe(race));
+}
+
+} // namespace vksubpass

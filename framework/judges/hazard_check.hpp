@@ -1,0 +1,18 @@
+// Judges synchronization validation by the messages that a scenario draws on the null driver.
+#pragma once
+
+#include "gpu/instance.hpp"
+#include "runner/catalog.hpp"
+#include "scenario/plan.hpp"
+
+namespace vksubpass {
+
+// A plan without a race must draw nothing, and one with a certain race a hazard of that kind.
+Result judge_hazards(const Plan& plan, std::span<const gpu::Message> messages);
+
+Result run_on_layer(const Plan& plan, gpu::Session& session);
+
+// What the model expects of the layer, for --explain.
+std::string explain_races(const Plan& plan);
+
+} // namespace vksubpass

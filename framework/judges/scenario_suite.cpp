@@ -1,0 +1,133 @@
+#include "judges/scenario_suite.hpp"
+
+#include "judges/hazard_check.hpp"
+#include "judges/render_check.hpp"
+#include "scenario/explain.hpp"
+#include "scenario/soundness.hpp"
+
+#include <format>
+
+namespace vksubpass {
+namespace {
+
+class PlanCheck : public Check {
+public:
+    PlanCheck(Plan plan, Target target) : plan_(std::move(plan)), target_(target) {}
+
+    [[nodiscard]] Topics topics() const override { return topics_of(plan_); }
+    [[nodiscard]] std::string explain() const override {
+        const std::string text = vksubpass::explain(plan_);
+        if (target_ == Target::layer)
+            return text + explain_races(plan_);
+        return controls(plan_.scenario).empty()
+                   ? text + "By design it rests on no explicit dependency, so it has no control.\n"
+                   : text;
+    }
+    [[nodiscard]] Result run(gpu::Session& session) const override {
+        return target_ == Target::driver ? run_on_driver(plan_, session) : run_on_layer(plan_, session);
+    }
+
+private:
+    Plan plan_;
+    Target target_;
+};
+
+std::vector<ScenarioSuite>& registered() {
+    static std::vector<ScenarioSuite> all;
+    return all;
+}
+
+std::vector<Case> driver_cases(const ScenarioSuite& suite) {
+    const auto scenarios = std::make_shared<const std::vector<NamedScenario>>(suite.list());
+    std::vector<Case> cases;
+    for (const NamedScenario& named : *scenarios) {
+        for (const Spelling spelling : spellings_of(named.scenario)) {
+            cases.push_back({std::string(suite.name) + "." + named.name + "_" + std::string(name_of(spelling)),
+                             [scenarios, &named, spelling] {
+                                 return std::make_unique<PlanCheck>(make_plan(spelled(named.scenario, spelling)),
+                                                                    Target::driver);
+                             }});
+        }
+    }
+    return cases;
+}
+
+// The layer reads all spellings into one form, so each scenario is tried in one, which its name chooses.
+const std::vector<NamedScenario>& layer_scenarios() {
+    static const std::vector<NamedScenario> all = [] {
+        std::vector<NamedScenario> scenarios;
+        for (const ScenarioSuite& suite : scenario_suites()) {
+            for (NamedScenario& named : suite.list()) {
+                const std::vector<Spelling> spellings = spellings_of(named.scenario);
+                uint32_t choice = 0;
+                for (const char letter : named.name)
+                    choice = values::pattern(choice, letter) >> 4;
+                scenarios.push_back({std::format("{}_{}", suite.name, named.name),
+                                     spelled(std::move(named.scenario), spellings[choice % spellings.size()])});
+            }
+        }
+        return scenarios;
+    }();
+    return all;
+}
+
+std::vector<Case> layer_cases(std::string_view suite, std::span<const NamedWeakening> weakenings) {
+    std::vector<Case> cases;
+    for (const NamedScenario& named : layer_scenarios()) {
+        const std::string name = std::format("{}.{}", suite, named.name);
+        if (weakenings.empty())
+            cases.push_back(
+                {name, [&named] { return std::make_unique<PlanCheck>(make_plan(named.scenario), Target::layer); }});
+        for (const size_t index : sampled_dependencies(named.scenario)) {
+            for (const auto& [suffix, weakening] : weakenings) {
+                if (!weaken(named.scenario, index, weakening))
+                    continue;
+                const std::string which =
+                    named.scenario.dependencies.size() > 1 ? std::format("_dependency{}", index) : "";
+                cases.push_back({name + which + std::string(suffix), [&named, index, weakening] {
+                                     return std::make_unique<PlanCheck>(weaken(named.scenario, index, weakening)->plan,
+                                                                        Target::layer);
+                                 }});
+            }
+        }
+    }
+    return cases;
+}
+
+} // namespace
+
+void ScenarioList::add_if_possible(std::string name, Scenario scenario) {
+    if (flaw(scenario).empty())
+        add(std::move(name), std::move(scenario));
+}
+
+bool register_scenarios(ScenarioSuite suite, std::string_view purpose) {
+    registered().insert(std::ranges::upper_bound(registered(), suite.name, {}, &ScenarioSuite::name), suite);
+    return register_suite({suite.name, Target::driver, purpose, [suite] { return driver_cases(suite); }});
+}
+
+std::span<const ScenarioSuite> scenario_suites() {
+    return registered();
+}
+
+std::vector<Spelling> spellings_of(const Scenario& scenario) {
+    if (scenario.spelling == Spelling::barrier2)
+        return {Spelling::barrier2};
+    std::vector<Spelling> spellings = {Spelling::rp1, Spelling::rp2, Spelling::barrier2};
+    std::erase_if(spellings, [&](Spelling spelling) { return !can_spell(scenario, spelling); });
+    return spellings;
+}
+
+Scenario spelled(Scenario scenario, Spelling spelling) {
+    if (const std::string_view reason = flaw(scenario); !reason.empty())
+        throw SetupError("a scenario cannot be run: " + std::string(reason));
+    scenario.spelling = spelling;
+    return complete(std::move(scenario));
+}
+
+bool register_hazards(std::string_view name, std::string_view purpose, std::vector<NamedWeakening> weakenings) {
+    return register_suite({name, Target::layer, purpose,
+                           [name, weakenings = std::move(weakenings)] { return layer_cases(name, weakenings); }});
+}
+
+} // namespace vksubpass

@@ -1,0 +1,143 @@
+#include "scenario/hazards.hpp"
+
+#include "scenario/soundness.hpp"
+
+#include <stdexcept>
+
+namespace vksubpass {
+namespace {
+
+bool is_named(const Kind& kind, std::initializer_list<std::string_view> names) {
+    return std::ranges::find(names, kind.name) != names.end();
+}
+
+bool only_loads(const Kind& kind) {
+    return kind.use == Use::attachment && kind.effect == Effect::none;
+}
+
+// Why a wrong order would leave no trace, or none that the specification rules out.
+std::string_view why_invisible(const Hazard& pair) {
+    const Kind& first = *pair.first.kind;
+    const Kind& second = *pair.second.kind;
+    if (!first.writes() && !second.writes())
+        return "neither writes";
+    if (first.effect == Effect::combine && second.effect == Effect::combine)
+        return "atomics do not race";
+    if ((only_loads(first) && pair.boundary != Boundary::outgoing) ||
+        (only_loads(second) && pair.boundary != Boundary::incoming))
+        return "a load and store alone matter only to work outside the pass";
+    if (first.use == Use::density_map)
+        return "a stale density map need not coarsen anything";
+    if (first.medium == Medium::structure && first.writes() && second.writes())
+        return "nothing reads the last build";
+    return {};
+}
+
+std::string_view why_not_in_one_subpass(const Kind& first, const Kind& second) {
+    if (first.command == Command::none || second.command == Command::none)
+        return "the render pass orders its own operations";
+    if (first.is_attachment() && second.use == Use::attachment)
+        return "rasterization order holds already";
+    if (first.in_framebuffer_space() && !second.in_framebuffer_space())
+        return "a barrier in a subpass cannot leave framebuffer space";
+    return {};
+}
+
+// Any draw can run in another render pass. Those that can also run in another subpass add little there.
+bool is_worth_running_outside(const Hazard& pair) {
+    const Kind& outside = *(pair.boundary == Boundary::incoming ? pair.first : pair.second).kind;
+    if (!outside.needs_pass())
+        return true;
+    if (is_named(outside, {"color_write", "depth_late_write", "stencil_late_write", "color_input_read",
+                           "fragment_buffer_write", "vertex_buffer_read"}))
+        return true;
+    // Each pair that no subpass dependency can join is covered once: with the attachment in the pass under test.
+    const Kind& inside = *(pair.boundary == Boundary::incoming ? pair.second : pair.first).kind;
+    const bool covered_incoming = outside.is_attachment() && pair.boundary == Boundary::outgoing;
+    return inside.is_attachment() && !covered_incoming &&
+           !obstacle({pair.first, pair.second, Boundary::subpasses}).empty();
+}
+
+} // namespace
+
+Scenario Hazard::across(Dependency dependency) const {
+    dependency.src = boundary == Boundary::incoming ? external : 0;
+    dependency.dst = boundary == Boundary::outgoing ? external : boundary == Boundary::subpasses ? 1 : 0;
+    switch (boundary) {
+    case Boundary::incoming:
+        return {.before = {first}, .subpasses = {{second}}, .dependencies = {dependency}};
+    case Boundary::outgoing:
+        return {.subpasses = {{first}}, .after = {second}, .dependencies = {dependency}};
+    case Boundary::barrier:
+        dependency.flags |= first.kind->in_framebuffer_space() ? by_region : 0;
+        return {.subpasses = {{first, op("barrier"), second}}, .dependencies = {dependency}};
+    default:
+        // A load operation comes before every other use of its attachment.
+        return {.subpasses = {{first}, {second}},
+                .dependencies = {dependency},
+                .implicit_order = first.kind->role == PassRole::clears};
+    }
+}
+
+Hazard hazard(std::string_view first, std::string_view second, Boundary boundary) {
+    const Hazard pair = {op(first), op(second), boundary};
+    if (const std::string_view reason = obstacle(pair); !reason.empty())
+        throw std::invalid_argument(pair.name() + ": " + std::string(reason));
+    return pair;
+}
+
+std::string_view obstacle(const Hazard& pair) {
+    const Kind& first = *pair.first.kind;
+    const Kind& second = *pair.second.kind;
+    if (first.medium != second.medium || first.is_barrier())
+        return "they use different kinds of resource";
+    if (const std::string_view reason = why_invisible(pair); !reason.empty())
+        return reason;
+    if ((pair.boundary != Boundary::incoming && !first.needs_pass()) ||
+        (pair.boundary != Boundary::outgoing && !second.needs_pass()))
+        return "the command is not allowed there";
+    if ((first.use == Use::feedback_loop || second.use == Use::feedback_loop) && pair.boundary != Boundary::barrier)
+        return "a feedback loop lies within one subpass";
+    if (const std::string_view reason = pair.boundary == Boundary::barrier ? why_not_in_one_subpass(first, second) : "";
+        !reason.empty())
+        return reason;
+    return flaw(pair.across());
+}
+
+std::vector<Hazard> hazards(Boundary boundary) {
+    const bool crosses = boundary == Boundary::incoming || boundary == Boundary::outgoing;
+    std::vector<Hazard> pairs;
+    for (const Kind& first : kinds()) {
+        for (const Kind& second : kinds()) {
+            const Hazard pair = {{&first}, {&second}, boundary};
+            if (obstacle(pair).empty() && (!crosses || is_worth_running_outside(pair)))
+                pairs.push_back(pair);
+        }
+    }
+    return pairs;
+}
+
+std::vector<Hazard> each_operation(Boundary boundary) {
+    std::vector<Hazard> pairs = hazards(boundary);
+    std::erase_if(pairs, [&](const Hazard& pair) {
+        const Kind& first = *pair.first.kind;
+        const Kind& second = *pair.second.kind;
+        if (boundary == Boundary::incoming)
+            return !is_named(first,
+                             {"compute_buffer_write", "color_copy_write", "depth_copy_write", "structure_build"});
+        if (boundary == Boundary::outgoing)
+            return !is_named(second, {"compute_buffer_read", "color_copy_read", "depth_copy_read"});
+        // Any reader after a plain writer, any writer before a plain reader, and the other hazards among the plain
+        // ones.
+        const auto is_plain = [](const Kind& kind) {
+            return is_named(kind, {"fragment_buffer_write", "vertex_buffer_read", "vertex_image_write",
+                                   "fragment_sampled_read", "color_write", "color_input_read", "depth_early_write",
+                                   "depth_input_read", "stencil_late_write", "stencil_input_read"});
+        };
+        const bool read_after_write = first.writes() && !second.writes();
+        return read_after_write ? !is_plain(first) && !is_plain(second) : !is_plain(first) || !is_plain(second);
+    });
+    return pairs;
+}
+
+} // namespace vksubpass

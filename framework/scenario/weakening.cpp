@@ -1,0 +1,118 @@
+#include "scenario/weakening.hpp"
+
+#include "scenario/soundness.hpp"
+
+namespace vksubpass {
+namespace {
+
+constexpr spec::Accesses any_access = memory::memory_read | memory::memory_write;
+
+void empty_scopes(Dependency& dependency) {
+    dependency.before = {stage::top_of_pipe};
+    dependency.after = {stage::bottom_of_pipe};
+}
+
+// A self-dependency goes together with its barrier.
+void remove(Scenario& scenario, size_t index) {
+    const Dependency removed = scenario.dependencies[index];
+    if (removed.src == removed.dst) {
+        auto earlier =
+            std::ranges::count_if(std::span(scenario.dependencies).first(index), [&](const Dependency& other) {
+                return other.src == removed.src && other.dst == removed.dst;
+            });
+        std::erase_if(scenario.subpasses[removed.src],
+                      [&](const Operation& one) { return one.kind->is_barrier() && earlier-- == 0; });
+    }
+    scenario.dependencies.erase(scenario.dependencies.begin() + static_cast<ptrdiff_t>(index));
+}
+
+// A neighbouring stage, with an access that any stage allows.
+spec::Scope moved(spec::Scope scope, spec::Stages usual, spec::Stages otherwise) {
+    return {(spec::expand_stages(scope.stages) & usual) == 0 ? usual : otherwise, scope.accesses != 0 ? any_access : 0};
+}
+
+// Whether there was anything to spoil.
+bool spoil(Scenario& scenario, Dependency& dependency, Weakening weakening) {
+    const Dependency original = dependency;
+    switch (weakening) {
+    case Weakening::absent:
+        empty_scopes(dependency);
+        break;
+    case Weakening::source_stage:
+        dependency.before = moved(dependency.before, stage::vertex_shader, stage::draw_indirect);
+        break;
+    case Weakening::destination_stage:
+        dependency.after = moved(dependency.after, stage::color_output, stage::late_tests);
+        break;
+    case Weakening::source_access:
+        dependency.before.accesses = dependency.before.accesses != 0 ? memory::memory_read : 0;
+        break;
+    case Weakening::destination_access:
+        dependency.after.accesses = dependency.after.accesses != 0 ? memory::memory_write : 0;
+        break;
+    case Weakening::void_masks:
+        scenario.spelling = Spelling::barrier2;
+        dependency.chain = dependency.chain == Chain::nothing ? Chain::barrier : dependency.chain;
+        dependency.decoy = {spec::to_legacy(dependency.before), spec::to_legacy(dependency.after)};
+        empty_scopes(dependency);
+        break;
+    case Weakening::by_region:
+        // Without a framebuffer-space stage on each side the flag means nothing.
+        if ((dependency.before.stages & stage::framebuffer_space) != 0 &&
+            (dependency.after.stages & stage::framebuffer_space) != 0)
+            dependency.flags |= by_region;
+        break;
+    case Weakening::wrong_view:
+        if (scenario.view_masks.empty() || dependency.src == external || dependency.dst == external ||
+            dependency.src == dependency.dst)
+            return false;
+        dependency.view_offset += (dependency.flags & view_local) != 0 && dependency.view_offset < 32;
+        dependency.flags |= view_local;
+        break;
+    }
+    return dependency != original;
+}
+
+} // namespace
+
+std::optional<Weakened> weaken(const Scenario& scenario, size_t dependency, Weakening weakening) {
+    std::optional<Plan> plan;
+    const auto attempt = [&](Scenario changed) {
+        if (plan = make_plan(std::move(changed)); !invalidity(*plan).empty())
+            plan.reset();
+    };
+    if (weakening == Weakening::absent) {
+        Scenario changed = scenario;
+        remove(changed, dependency);
+        attempt(std::move(changed));
+    }
+    if (Scenario changed = scenario; !plan && spoil(changed, changed.dependencies[dependency], weakening))
+        attempt(std::move(changed));
+    if (!plan)
+        return std::nullopt;
+    spec::Timeline timeline = timeline_of(*plan);
+    std::vector<spec::Race> races = spec::races(timeline, spec::Reading::generous);
+    if (races.empty())
+        return std::nullopt;
+    return Weakened{std::move(*plan), std::move(races), std::move(timeline)};
+}
+
+std::vector<size_t> sampled_dependencies(const Scenario& scenario) {
+    std::vector<size_t> indices;
+    for (size_t index = 0; index < scenario.dependencies.size(); ++index) {
+        if (index < 2 || index + 2 >= scenario.dependencies.size())
+            indices.push_back(index);
+    }
+    return indices;
+}
+
+std::vector<Plan> controls(const Scenario& scenario) {
+    std::vector<Plan> plans;
+    for (const size_t index : sampled_dependencies(scenario)) {
+        if (std::optional<Weakened> weakened = weaken(scenario, index, Weakening::absent))
+            plans.push_back(std::move(weakened->plan));
+    }
+    return plans;
+}
+
+} // namespace vksubpass

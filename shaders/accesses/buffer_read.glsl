@@ -1,0 +1,7 @@
+// Stages: vert tesc tese geom task mesh frag comp rgen
+#define WITNESSED
+#include "common.glsl"
+
+layout(binding = 0) readonly buffer Data { uint data[]; };
+
+uint access(uvec3 cell) { return data[cell_number(cell)]; }

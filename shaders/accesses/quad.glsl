@@ -1,0 +1,3 @@
+// Stages: vert
+#define QUAD
+#include "accesses/relay.glsl"

@@ -1,0 +1,8 @@
+// Stages: vert frag
+// The operation's own value, for an attachment to take.
+#include "common.glsl"
+#ifdef FLOAT
+#define CHANNELS vec4
+#endif
+
+uint access(uvec3 cell) { return value_at(cell); }

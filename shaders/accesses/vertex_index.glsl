@@ -1,0 +1,5 @@
+// Stages: vert
+// What an index or an indirect draw made of the vertex's number.
+#include "common.glsl"
+
+uint access(uvec3 cell) { return gl_VertexIndex; }

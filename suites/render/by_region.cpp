@@ -1,0 +1,70 @@
+// A by-region dependency orders each pixel with itself, and says nothing about other pixels.
+// - Every hazard between framebuffer-space stages, on one pixel, under a by-region dependency.
+// - Those that can reach a distant pixel, under a global one. A tiler that merges the subpasses fails these.
+// - The flag beside a stage outside framebuffer space, where it must weaken nothing.
+// - By-region and global dependencies side by side, in a chain, per sample, and between render passes.
+#include "judges/scenario_suite.hpp"
+
+namespace vksubpass {
+
+SUITE(by_region, "By-region dependencies order a pixel with itself, and global ones with every other.") {
+    const auto add_tiled = [&](std::string name, Scenario scenario) {
+        scenario.size = {72, 40};
+        add(std::move(name), std::move(scenario));
+    };
+
+    for (const Hazard& pair : hazards()) {
+        if (!pair.in_framebuffer_space())
+            continue;
+        add_tiled(pair.name(), pair.across({.flags = by_region}));
+        if (pair.second.kind->is_addressed())
+            add_tiled("global_" + pair.name(), pair.distant().across());
+    }
+    for (const Hazard& pair : each_operation()) {
+        if (!pair.in_framebuffer_space())
+            add("flag_is_void_" + pair.name(), pair.distant().across({.flags = by_region}));
+    }
+    for (const std::string aspect : {"color", "depth", "stencil"}) {
+        const Hazard pair = hazard(aspect == "color" ? "color_write" : aspect + "_late_write", aspect + "_input_read");
+        Scenario multisampled = pair.across({.flags = by_region});
+        multisampled.resources = {{.multisampled = true}};
+        add_tiled("multisampled_" + pair.name(), multisampled);
+        add_tiled("incoming_" + pair.name(),
+                  Hazard{pair.first, pair.second, Boundary::incoming}.across({.flags = by_region}));
+        add_tiled("outgoing_" + pair.name(),
+                  Hazard{pair.first, pair.second, Boundary::outgoing}.across({.flags = by_region}));
+    }
+
+    const spec::Scope stored = op("fragment_buffer_write").kind->scope, loaded = op("fragment_buffer_read").kind->scope;
+    const Dependency local = {0,
+                              1,
+                              op("color_write").kind->scope,
+                              {stage::fragment_shader | stage::color_output, memory::input_read | memory::color_write},
+                              by_region};
+    const Dependency global = {0, 1, stored, loaded};
+    const std::vector<std::vector<Operation>> both = {
+        {op("color_write", 0), op("fragment_buffer_write", 1)},
+        {op("color_input_read", 0), mirrored(op("fragment_buffer_read", 1))}};
+    add_tiled("local_then_global", {.subpasses = both, .dependencies = {local, global}});
+    add_tiled("global_then_local", {.subpasses = both, .dependencies = {global, local}});
+    add_tiled("global_past_local_neighbours", {.subpasses = {both[0],
+                                                             {op("color_input_read", 0), op("color_write", 2)},
+                                                             {op("color_input_read", 2), both[1][1]}},
+                                               .dependencies = {{.src = 0, .dst = 1, .flags = by_region},
+                                                                {.src = 1, .dst = 2, .flags = by_region},
+                                                                {.src = 0, .dst = 2}}});
+    add_tiled("chain",
+              {.subpasses = {{op("fragment_buffer_write")}, {op("color_write", 1)}, {op("fragment_buffer_read")}},
+               .dependencies = {{0, 1, stored, {stage::fragment_shader}, by_region},
+                                {1, 2, {stage::fragment_shader}, loaded, by_region}}});
+
+    // Where the attachment is stored by the reading subpass, the specification may ask for more than this.
+    for (const std::string aspect : {"color", "depth"}) {
+        const Hazard pair = hazard(aspect == "color" ? "color_write" : "depth_late_write", aspect + "_input_read");
+        add_tiled(
+            "textbook_" + pair.name(),
+            pair.across({.before = pair.first.kind->scope, .after = pair.second.kind->scope, .flags = by_region}));
+    }
+}
+
+} // namespace vksubpass

@@ -1,0 +1,66 @@
+// Masks that are right without being the narrowest, as applications write them:
+// MEMORY_READ and MEMORY_WRITE, several bits, logically earlier and later stages, TOP_OF_PIPE, BOTTOM_OF_PIPE and NONE,
+// and DEVICE_GROUP, which on one device changes nothing.
+#include "judges/scenario_suite.hpp"
+
+namespace vksubpass {
+
+SUITE(masks, "Compound stages and accesses order what their members do.") {
+    const spec::Scope extra = {needed | stage::draw_indirect | stage::late_tests,
+                               needed | memory::indirect_read | memory::depth_stencil_read};
+    for (const Hazard& near : each_operation()) {
+        const Hazard pair = near.distant();
+        if (!pair.first.kind->writes())
+            continue;
+        // The store operation that follows an attachment's last reader is a write.
+        const spec::Accesses after = pair.second.kind->writes() || pair.on_attachment()
+                                         ? memory::memory_read | memory::memory_write
+                                         : memory::memory_read;
+        add("memory_" + pair.name(), pair.across({.before = {needed, memory::memory_write}, .after = {needed, after}}));
+        add("several_bits_" + pair.name(), pair.across({.before = extra, .after = extra}));
+    }
+
+    // After a read only execution matters, and that takes in earlier stages of the source and later ones of the
+    // destination.
+    for (const Hazard& near : hazards()) {
+        const Hazard pair = near.distant();
+        const std::string_view writer = pair.second.kind->name;
+        if (pair.first.kind->writes() || (writer != "fragment_buffer_write" && writer != "fragment_image_write" &&
+                                          writer != "color_write" && writer != "depth_late_write"))
+            continue;
+        add("bottom_to_top_" + pair.name(),
+            pair.across({.before = {stage::bottom_of_pipe}, .after = {stage::top_of_pipe}}));
+        // Conditional rendering has no place in the logical order.
+        if (pair.first.kind->use != Use::predicate)
+            add("later_to_earlier_" + pair.name(),
+                pair.across({.before = {stage::color_output}, .after = {stage::vertex_shader}}));
+    }
+
+    for (const Hazard& near :
+         {hazard("color_write", "color_input_read"), hazard("fragment_buffer_write", "vertex_buffer_read"),
+          hazard("vertex_buffer_read", "fragment_buffer_write"),
+          hazard("compute_buffer_write", "indirect_read", Boundary::incoming),
+          hazard("depth_late_write", "depth_compute_read", Boundary::outgoing)}) {
+        const Hazard pair = near.distant();
+        add("device_group_" + pair.name(), pair.across({.flags = VK_DEPENDENCY_DEVICE_GROUP_BIT}));
+        add("beside_top_and_bottom_" + pair.name(), pair.across({.before = {needed | stage::top_of_pipe, needed},
+                                                                 .after = {needed | stage::bottom_of_pipe, needed}}));
+        // An empty dependency between the same subpasses takes nothing away.
+        Scenario scenario = pair.across();
+        const Dependency none = {
+            scenario.dependencies[0].src, scenario.dependencies[0].dst, {stage::none}, {stage::none}};
+        scenario.dependencies = {none, scenario.dependencies[0], none};
+        add("between_none_" + pair.name(), scenario);
+    }
+
+    // A transition out of UNDEFINED has nothing to wait for, and one into the final layout nothing to hold back.
+    for (const std::string aspect : {"color", "depth"}) {
+        add("none_around_" + aspect + "_clear", {.subpasses = {{op(aspect + "_load_clear")}},
+                                                 .dependencies = {{.src = external, .dst = 0, .before = {stage::none}},
+                                                                  {.src = 0, .dst = external, .after = {stage::none}}},
+                                                 .layouts = Layouts::transitioned,
+                                                 .implicit_order = true});
+    }
+}
+
+} // namespace vksubpass

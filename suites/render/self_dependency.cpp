@@ -1,0 +1,50 @@
+// A self-dependency orders nothing itself: it permits a pipeline barrier within the subpass, which does.
+// - Each operation across vkCmdPipelineBarrier and vkCmdPipelineBarrier2; by region where it starts in framebuffer
+// space.
+// - Attachments that are both written and read, through memory and image barriers, per view, and as a feedback loop.
+// - Two barriers under two self-dependencies, and one in a later subpass.
+#include "judges/scenario_suite.hpp"
+
+namespace vksubpass {
+
+SUITE(self_dependency, "Pipeline barriers within a subpass order its draws.") {
+    const auto across = [](const Hazard& pair, std::string_view barrier, VkDependencyFlags flags = 0) {
+        Scenario scenario = (pair.first.kind->in_framebuffer_space() ? pair : pair.distant()).across({.flags = flags});
+        scenario.subpasses[0][1] = op(barrier);
+        return scenario;
+    };
+    for (const std::string barrier : {"barrier", "barrier2"}) {
+        for (const Hazard& pair : each_operation(Boundary::barrier)) {
+            const bool loop = pair.second.kind->use == Use::feedback_loop;
+            const std::string name = barrier + "_" + pair.name();
+            add(name, across(pair, barrier, loop ? VK_DEPENDENCY_FEEDBACK_LOOP_BIT_EXT : 0));
+            if (pair.second.kind->use == Use::input_attachment)
+                add("image_" + name, across(pair, "image_" + barrier));
+        }
+        for (const Hazard& pair : {hazard("color_write", "color_input_read", Boundary::barrier),
+                                   hazard("depth_late_write", "depth_input_read", Boundary::barrier),
+                                   hazard("fragment_buffer_write", "fragment_buffer_read", Boundary::barrier),
+                                   hazard("vertex_buffer_write", "vertex_buffer_read", Boundary::barrier)}) {
+            const std::string name = barrier + "_" + pair.name();
+            Scenario views = across(pair, barrier, view_local);
+            views.view_masks = {0b101};
+            add("view_local_" + name, views);
+
+            Scenario later = across(pair, barrier);
+            later.subpasses.insert(later.subpasses.begin(), {op("color_write", 1)});
+            later.dependencies[0].src = later.dependencies[0].dst = 1;
+            later.recording = Recording::secondary;
+            add("second_subpass_secondary_" + name, later);
+        }
+
+        const Operation vertex_write = op("vertex_buffer_write", 0),
+                        fragment_read = mirrored(op("fragment_buffer_read", 0));
+        const Operation color_write = op("color_write", 1), input_read = op("color_input_read", 1);
+        add(barrier + "_twice",
+            {.subpasses = {{vertex_write, op(barrier), fragment_read, color_write, op(barrier), input_read}},
+             .dependencies = {{0, 0, vertex_write.kind->scope, fragment_read.kind->scope},
+                              {0, 0, color_write.kind->scope, input_read.kind->scope, by_region}}});
+    }
+}
+
+} // namespace vksubpass
