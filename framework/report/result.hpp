@@ -61,7 +61,6 @@ struct Result {
     std::vector<Finding> findings;
     PassGraph graph;
     std::vector<Picture> pictures;
-    uint32_t kept_in_order = 0;     // races that the adversary could not reorder
     std::optional<Status> observed; // what happened, where an expectation file changed the status
     std::string again;              // the command that repeats a case that did not pass
 };
