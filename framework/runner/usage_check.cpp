@@ -92,12 +92,12 @@ Result judge_usage(const spec::Validity& validity, std::span<const gpu::Message>
     return result;
 }
 
-Result run_usage(gpu::Session& session, const spec::Usage& usage) {
+Result run_usage(gpu::Session& session, const spec::Usage& usage, decltype(judge_usage) judge) {
     gpu::Instance& checker = session.usage_checker();
     const spec::Validity validity = check(usage);
     if (const spec::Novelty newest = newest_part(usage, validity); newest.release > checker.layer()->release)
         throw Unsupported(std::format("newer than the layer: {} came with release {}", newest.what, newest.release));
-    Result result = judge_usage(validity, gpu::make_call(checker, usage).call);
+    Result result = judge(validity, gpu::make_call(checker, usage).call);
     if (result.status != Status::pass)
         result.graph = graph_of(usage.pass);
     if (!result.findings.empty())

@@ -11,7 +11,7 @@ namespace vksubpass {
 Result judge_usage(const spec::Validity& validity, std::span<const gpu::Message> messages);
 
 // Throws Unsupported where the verdict would rest on something newer than the layer.
-Result run_usage(gpu::Session& session, const spec::Usage& usage);
+Result run_usage(gpu::Session& session, const spec::Usage& usage, decltype(judge_usage) judge = judge_usage);
 std::string explain_usage(const spec::Usage& usage);
 
 struct UsageCheck : Check {

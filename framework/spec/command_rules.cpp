@@ -39,10 +39,9 @@ bool covers(const Reading& reading, const Dependency& dependency, const Masks& b
 
 // Counts only the stages and accesses that the device has.
 Reading lenient_reading(const Vocabulary& device, std::span<const Masks> barriers) {
-    Reading reading{true, certain_stages(stage::all_graphics), device.wide.accesses & ~memory::shader_read};
-    for (const StageFeature& row : stage_features())
-        if (!device.features.has(row.feature) && !device.features.has(row.alternative))
-            reading.existing &= ~row.stages;
+    Reading reading{true, certain_stages(stage::all_graphics) & ~device.disabled_stages(),
+                    device.wide.accesses & ~memory::shader_read};
+
     for (const Masks& masks : barriers)
         reading.existing |=
             certain_stages(as_graphics(masks.before.stages | masks.after.stages)) & ~expand_stages(stage::all_graphics);
@@ -67,7 +66,11 @@ Answer permitted(const RenderPass& pass, const SubpassBarrier& command, const Vo
         return std::ranges::any_of(candidates,
                                    [&](const Dependency* dependency) { return covers(lenient, *dependency, barrier); });
     });
-    return whole ? Answer::yes : answer(each) & Answer::maybe;
+    // A stage that the device lacks has no scope to speak of.
+    const bool named = std::ranges::all_of(barriers, [&](const Masks& barrier) {
+        return ((barrier.before.stages | barrier.after.stages) & (device.disabled_stages() | ~device.wide.stages)) == 0;
+    });
+    return whole && named ? Answer::yes : answer(each) & Answer::maybe;
 }
 
 void check_barrier_masks(Ruling& ruling, const SubpassBarrier& command, const Vocabulary& device, const Masks& masks) {
@@ -103,14 +106,6 @@ void check_image_barrier(Ruling& ruling, const Subpass& subpass, const SubpassBa
     for (const Reference& reference : subpass.references())
         ruling.add(command.legacy && names_it(reference) && reference.layout != command.old_layout, name,
                    "-oldLayout-10758");
-}
-
-Stages unsupported_on(VkQueueFlags queue) {
-    Stages stages = 0;
-    for (const FlagInfo& flag : stage_table())
-        if (flag.queues != 0 && (flag.queues & queue) == 0)
-            stages |= flag.bit;
-    return stages;
 }
 
 // What a dependency orders, however it is spelled.
@@ -184,7 +179,7 @@ Validity check(const RenderPass& pass, const SubpassBarrier& barrier, const Feat
     return ruling.take();
 }
 
-Validity check(const RenderPass& pass, const Begin& begin) {
+Validity check_begin(const RenderPass& pass, const Begin& begin) {
     const Stages unsupported = unsupported_on(begin.queue);
     Ruling ruling;
     const auto check_masks = [&](const Masks& masks) {
@@ -201,7 +196,7 @@ Validity check(const RenderPass& pass, const Begin& begin) {
 }
 
 // Compatible passes are "identical" but for some attachment fields, which may or may not go by meaning.
-Validity check(const RenderPass& pass, const Reuse& reuse) {
+Validity check_reuse(const RenderPass& pass, const Reuse& reuse) {
     constexpr std::string_view rules[] = {"VkRenderPassBeginInfo-renderPass-00904",
                                           "vkCmdExecuteCommands-pBeginInfo-06020", "vkCmdDraw-renderPass-02684"};
     const RenderPass& other = reuse.made_for;

@@ -287,6 +287,22 @@ Stages as_graphics(Stages stages) {
     return (stages & stage::all_commands) != 0 ? (stages & ~stage::all_commands) | stage::all_graphics : stages;
 }
 
+Stages unsupported_on(VkQueueFlags queue) {
+    Stages stages = 0;
+    for (const FlagInfo& flag : stage_table())
+        if (flag.queues != 0 && (flag.queues & queue) == 0)
+            stages |= flag.bit;
+    return stages;
+}
+
+Stages Vocabulary::disabled_stages() const {
+    Stages stages = 0;
+    for (const StageFeature& row : stage_feature_rows)
+        if (lacks_feature(features, row) != Answer::no)
+            stages |= row.stages;
+    return stages;
+}
+
 Stages supporting_stages(Accesses access) {
     return access_info(access).supported_by;
 }

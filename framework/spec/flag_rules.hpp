@@ -9,6 +9,9 @@ namespace vksubpass::spec {
 struct Vocabulary {
     explicit Vocabulary(const Features& enabled);
 
+    // The stages whose feature is off.
+    [[nodiscard]] Stages disabled_stages() const;
+
     Features features;
     Scope legacy;
     Scope wide;
@@ -53,6 +56,8 @@ Answer has_other_than_framebuffer_stages(Stages destination);
 
 // With ALL_GRAPHICS in the place of ALL_COMMANDS.
 Stages as_graphics(Stages stages);
+// The stages that a queue family with these capabilities lacks.
+Stages unsupported_on(VkQueueFlags queue);
 // The stages that the table of supported accesses gives for one plain or compound access.
 Stages supporting_stages(Accesses access);
 // The plain stages that a mask names under every reading.

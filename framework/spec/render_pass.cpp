@@ -1,6 +1,7 @@
 #include "spec/render_pass.hpp"
 
 #include <format>
+#include <tuple>
 
 namespace vksubpass::spec {
 namespace {
@@ -41,6 +42,15 @@ std::vector<Reference> Subpass::references() const {
     all.insert(all.end(), {depth_stencil, depth_stencil_resolve, shading_rate});
     std::erase_if(all, [](const Reference& reference) { return !reference.used(); });
     return all;
+}
+
+bool Subpass::operator==(const Subpass& other) const {
+    const auto fields = [](const Subpass& own) {
+        return std::tie(own.view_mask, own.inputs, own.colors, own.resolves, own.depth_stencil,
+                        own.depth_stencil_resolve, own.shading_rate, own.shading_rate_texel.width,
+                        own.shading_rate_texel.height, own.preserves);
+    };
+    return fields(*this) == fields(other);
 }
 
 std::optional<MultiviewCounts> RenderPass::multiview_info() const {

@@ -70,12 +70,15 @@ struct Subpass {
 
     // Every attachment that the subpass uses; one that has two roles comes twice.
     [[nodiscard]] std::vector<Reference> references() const;
+    bool operator==(const Subpass& other) const;
 };
 
 // The lengths of the arrays in VkRenderPassMultiviewCreateInfo.
 struct MultiviewCounts {
     uint32_t subpasses = 0;
     uint32_t dependencies = 0;
+
+    bool operator==(const MultiviewCounts&) const = default;
 };
 
 struct RenderPass {
@@ -90,6 +93,7 @@ struct RenderPass {
 
     // What a legacy pass chains.
     [[nodiscard]] std::optional<MultiviewCounts> multiview_info() const;
+    bool operator==(const RenderPass&) const = default;
 };
 
 // The aspects that images of a format have.

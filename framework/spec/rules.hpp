@@ -30,12 +30,15 @@ struct SubpassBarrier {
 
     // What the driver is told: vkCmdPipelineBarrier has one pair of stage masks for all its barriers.
     [[nodiscard]] std::vector<Masks> effective() const;
+    bool operator==(const SubpassBarrier&) const = default;
 };
 
 // vkCmdBeginRenderPass or vkCmdBeginRenderPass2 on a queue family with these capabilities.
 struct Begin {
     bool legacy = false;
     VkQueueFlags queue = VK_QUEUE_GRAPHICS_BIT;
+
+    bool operator==(const Begin&) const = default;
 };
 
 // An object that was made for another render pass, used in this one.
@@ -44,13 +47,15 @@ struct Reuse {
 
     Object object = Object::framebuffer;
     RenderPass made_for;
+
+    bool operator==(const Reuse&) const = default;
 };
 
 Validity check(const RenderPass& pass, const Features& features, uint32_t max_views = 32);
 // These three take the passes to be valid.
 Validity check(const RenderPass& pass, const SubpassBarrier& barrier, const Features& features);
-Validity check(const RenderPass& pass, const Begin& begin);
-Validity check(const RenderPass& pass, const Reuse& reuse);
+Validity check_begin(const RenderPass& pass, const Begin& begin);
+Validity check_reuse(const RenderPass& pass, const Reuse& reuse);
 
 // The features without which the stages, accesses, flags and chains of the pass's dependencies are invalid.
 Features features_for(const RenderPass& pass);

@@ -43,9 +43,9 @@ Validity check(const Usage& usage) {
     if (const auto* barrier = std::get_if<SubpassBarrier>(&usage.call))
         return check(usage.pass, *barrier, usage.features);
     if (const auto* begin = std::get_if<Begin>(&usage.call))
-        return check(usage.pass, *begin);
+        return check_begin(usage.pass, *begin);
     if (const auto* reuse = std::get_if<Reuse>(&usage.call))
-        return check(usage.pass, *reuse);
+        return check_reuse(usage.pass, *reuse);
     return check(usage.pass, usage.features, Usage::max_views);
 }
 

@@ -8,7 +8,9 @@
 namespace vksubpass::spec {
 
 // The creation of the render pass itself.
-struct Create {};
+struct Create {
+    bool operator==(const Create&) const = default;
+};
 
 struct Usage {
     // Fewer than a view mask holds, so that the rules on this limit can be broken.
@@ -17,6 +19,8 @@ struct Usage {
     RenderPass pass;
     Features features;
     std::variant<Create, SubpassBarrier, Begin, Reuse> call;
+
+    bool operator==(const Usage&) const = default;
 };
 
 Validity check(const Usage& usage);

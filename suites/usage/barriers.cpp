@@ -1,6 +1,7 @@
 // A pipeline barrier inside a subpass must lie within a self-dependency of that subpass, and has rules of its own.
 // Its stages, accesses and flags are equal to, inside and outside those of one or several self-dependencies; scopes
 // count, not bits, so a logically earlier stage or a part of a compound flag is inside. Each with both commands.
+#include "spec/flag_rules.hpp"
 #include "usage/plan.hpp"
 
 namespace vksubpass::usage {
@@ -152,6 +153,7 @@ void stages_of_barriers(const Command& command) {
     const auto all_graphics = [](VkDependencyFlags flags) {
         return Plan{{self({{stage::all_graphics}, {stage::all_graphics}}, flags)}};
     };
+    const Plan all_commands{{self({plain, {stage::all_commands}})}};
     constexpr Masks fragments{{stage::fragment_shader}, {stage::fragment_shader}};
     command
         .invalid("second_barrier_leaves_framebuffer_space", all_graphics(by_region),
@@ -159,8 +161,11 @@ void stages_of_barriers(const Command& command) {
         .invalid("leaves_framebuffer_space_within_all_graphics", all_graphics(by_region),
                  {.flags = by_region, .barriers = {{fragments.before, plain}}})
         .invalid("global_in_framebuffer_space_within_all_graphics", all_graphics(0), {.barriers = {fragments}})
-        .invalid("dst_compute_shader_within_all_commands", {{self({plain, {stage::all_commands}})}},
-                 {.barriers = {{plain, {stage::compute_shader}}}});
+        .invalid("dst_compute_shader_within_all_commands", all_commands,
+                 {.barriers = {{plain, {stage::compute_shader}}}})
+        .invalid("dst_clear_within_all_graphics", all_graphics(by_region),
+                 {.flags = by_region, .barriers = {{plain, {stage::clear}}}})
+        .invalid("dst_all_transfer_within_all_commands", all_commands, {.barriers = {{plain, {stage::transfer}}}});
     for (const Side& side : sides) {
         for (const spec::Stages stages : {stage::compute_shader, stage::transfer, stage::copy, stage::host})
             command.invalid(side.name + "_" + stage_word(stages) + "_stage", {{between(0, 0)}},
@@ -171,6 +176,22 @@ void stages_of_barriers(const Command& command) {
             {{self(side.masks({plain.stages | stage::color_output, memory::color_write}, other), by_region)}},
             {.flags = by_region, .barriers = {side.masks({plain.stages, memory::color_write}, other)}});
     }
+}
+
+// Inside a self-dependency that has the access, only the barrier's own stage can be wrong for it.
+void accesses_of_barriers(const Command& command) {
+    for (const spec::FlagInfo& access : offered_accesses()) {
+        if ((access.supported_by & spec::certain_stages(stage::all_graphics)) == 0)
+            continue;
+        const spec::Stages stages = (access.supported_by & plain.stages) != 0 ? stage::draw_indirect : plain.stages;
+        for (const Side& side : sides) {
+            Plan plan{{self(side.masks({stage::all_graphics, access.bit}))}};
+            plan.spellings = is_legacy(Scope{0, access.bit}) ? rp2 : barrier2;
+            command.cell(side.name + "_" + stage_word(stages) + "_with_" + access_word(access.bit), plan, {.barriers = {side.masks({stages, access.bit})}});
+        }
+    }
+    const Masks preprocessing{plain, {VK_PIPELINE_STAGE_2_COMMAND_PREPROCESS_BIT_NV}};
+command.invalid("dst_command_preprocess_extension_off", {.dependencies = {self({plain, {stage::all_commands}})}, .off = {NV_device_generated_commands}}, {.barriers = {preprocessing}});
 }
 
 void resources(const Command& command) {
@@ -195,10 +216,15 @@ void resources(const Command& command) {
         .invalid("image_outside_dependency", pass({feedback.before, fragment_read}, {{0}}), image(0));
     if (command.legacy)
         command.invalid("image_in_other_layout", looped, image(0, other_layout, other_layout));
+    SubpassBarrier to_compute = image(0);
+    to_compute.barriers = {{plain, {stage::compute_shader}}};
+    command.invalid("image_dst_compute_shader_within_all_commands", pass({plain, {stage::all_commands}}, {{0}}),
+                    to_compute);
     for (const Side& side : sides) {
-        for (const spec::Accesses access : {memory::memory_read, memory::memory_write, memory::depth_stencil_read}) {
+        for (const spec::Accesses access :
+             {memory::input_read, memory::sampled_read, memory::acceleration_read, memory::memory_write}) {
             SubpassBarrier barrier = image(0);
-            barrier.barriers = {side.masks({stage::late_tests, access}, {stage::late_tests})};
+            barrier.barriers = {side.masks({stage::fragment_shader, access}, {stage::fragment_shader})};
             command.valid("image_" + side.name + "_" + access_word(access), pass(barrier.barriers[0], {{0}}), barrier);
         }
     }
@@ -215,7 +241,8 @@ USAGE_SUITE(usage_barriers,
         flags(command);
         several_dependencies(command);
         stages_of_barriers(command);
-        resources(command);
+        accesses_of_barriers(command);
+resources(command);
     }
     Command{cases, false}.invalid("feature_off",
                                   {.dependencies = {between(0, 0)}, .off = {synchronization2}, .spellings = rp1 | rp2},

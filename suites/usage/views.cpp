@@ -46,6 +46,9 @@ void view_masks(Cases& cases) {
     cases.invalid("first_subpass_without_views", {.views = {0, 0b1}})
         .invalid("last_subpass_without_views", {.views = {0b1, 0b1, 0}})
         .valid("every_subpass_with_views", {.views = {0b1, 0b1, 0b10}});
+    cases.invalid("local_with_first_subpass_without_views", {{between(0, 1, view_local)}, {0, 0b1}})
+        .invalid("correlation_mask_with_one_subpass_without_views",
+                 {.views = {0b1, 0}, .rest = {.correlation_masks = {0b1}}});
     cases.invalid("views_feature_off", {.views = two_views, .off = {multiview}})
         .valid("views_feature_on", {.views = two_views})
         .valid("empty_view_masks_feature_off", {.off = {multiview}, .rest = {.multiview_counts = {{2, 0}}}});

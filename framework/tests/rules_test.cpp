@@ -1,0 +1,150 @@
+// The valid-usage model on inputs whose answer is read from the specification, and the judge on made-up messages.
+#include "runner/usage_check.hpp"
+#include "spec/flag_rules.hpp"
+
+#include <gtest/gtest.h>
+
+namespace vksubpass {
+namespace {
+
+using namespace spec;
+
+constexpr Scope vertex{stage::vertex_shader}, fragment{stage::fragment_shader};
+const Features sync2{Feature::synchronization2};
+
+template <class Names>
+std::string listed(Names names) {
+    std::ranges::sort(names);
+    std::string text;
+    for (const auto& name : names)
+        text.append(text.empty() ? "" : " ").append(name);
+    return text;
+}
+
+std::string numbers(std::vector<std::string> vuids) {
+    for (std::string& vuid : vuids)
+        vuid.erase(0, vuid.rfind('-') + 1);
+    return listed(vuids);
+}
+
+RenderPass pass_with(Dependency dependency, bool legacy = false) {
+    return {.legacy = legacy, .subpasses = {{}, {}}, .dependencies = {std::move(dependency)}};
+}
+
+Dependency chained(uint32_t src, uint32_t dst, Masks masks) {
+    return {.src = src, .dst = dst, .chain = {VK_STRUCTURE_TYPE_MEMORY_BARRIER_2}, .barrier = masks};
+}
+
+TEST(Rules, EachApiHasItsOwnNames) {
+    const Dependency backward{1, 0, {vertex, vertex}};
+    EXPECT_EQ(listed(check(pass_with(backward), {}).broken), "VUID-VkSubpassDependency2-srcSubpass-03084");
+    EXPECT_EQ(listed(check(pass_with(backward, true), {}).broken), "VUID-VkSubpassDependency-srcSubpass-00864");
+}
+
+TEST(Rules, ASelfDependencyNeedsByRegionOnlyBetweenFramebufferStages) {
+    EXPECT_EQ(numbers(check(pass_with({0, 0, {vertex | fragment, fragment}}), {}).broken), "02245");
+    EXPECT_TRUE(check(pass_with({0, 0, {{}, fragment}}), sync2).valid());
+    EXPECT_TRUE(check(pass_with(chained(0, 0, {vertex, fragment})), sync2).valid());
+    const Validity compound = check(pass_with({0, 0, {{stage::all_graphics}, fragment}}), {});
+    EXPECT_EQ(listed(compound.broken), "");
+    EXPECT_EQ(numbers(compound.unclear), "02245");
+}
+
+TEST(Rules, AllCommandsIsAllGraphicsInASubpassAndUnclearOutside) {
+    constexpr Masks masks{{stage::all_commands, memory::transfer_write}, fragment};
+    EXPECT_EQ(numbers(check(pass_with({0, 1, masks}), {}).broken), "03088");
+    const Validity outside = check(pass_with({external, 0, masks}), {});
+    EXPECT_EQ(listed(outside.broken), "");
+    EXPECT_EQ(numbers(outside.unclear), "03088");
+}
+
+TEST(Rules, AChainedFaultGoesByEitherName) {
+    EXPECT_EQ(listed(check(pass_with(chained(0, 1, {{stage::geometry_shader}, fragment})), sync2).broken),
+              "VUID-VkMemoryBarrier2-srcStageMask-03929 VUID-VkSubpassDependency2-srcStageMask-04090");
+}
+
+TEST(Rules, ABarrierIsComparedWithItsDependencyByScope) {
+    const auto judged = [](Masks dependency, Masks barrier) {
+        return check(pass_with({0, 0, dependency, by_region}),
+                     SubpassBarrier{.flags = by_region, .barriers = {barrier}}, sync2);
+    };
+    constexpr Scope vertex_write{vertex.stages, memory::shader_write},
+        fragment_write{fragment.stages, memory::shader_write};
+    EXPECT_TRUE(judged({fragment, fragment}, {vertex, fragment}).valid());
+    EXPECT_TRUE(judged({{vertex.stages, memory::memory_write}, fragment}, {vertex_write, fragment}).valid());
+    EXPECT_EQ(numbers(judged({vertex, fragment}, {fragment, fragment}).broken), "07889");
+    EXPECT_EQ(numbers(judged({fragment_write, fragment}, {vertex_write, fragment}).broken), "07889");
+}
+
+TEST(Rules, TheNeededFeaturesMakeEachStageValidAndNoneIsSpare) {
+    for (const FlagInfo& flag : stage_table()) {
+        if ((flag.bit & Vocabulary(all_features()).wide.stages) == 0)
+            continue;
+        const RenderPass pass = pass_with(chained(external, 0, {{flag.bit}, fragment}));
+        const Features needed = features_for(pass);
+        EXPECT_TRUE(check(pass, needed).valid()) << flag.name;
+        for (const Feature feature : needed.list()) {
+            Features fewer = needed;
+            fewer.remove(feature);
+            EXPECT_FALSE(check(pass, fewer).valid()) << flag.name << " without " << name_of(feature);
+        }
+    }
+}
+
+TEST(Rules, ExtensionsAreLeftOutOnceTheyAreCore) {
+    const Features wanted{Feature::synchronization2, Feature::KHR_depth_stencil_resolve};
+    EXPECT_EQ(listed(extensions_for(wanted, VK_API_VERSION_1_1)),
+              "VK_KHR_create_renderpass2 VK_KHR_depth_stencil_resolve VK_KHR_synchronization2");
+    EXPECT_EQ(listed(extensions_for(wanted, VK_API_VERSION_1_2)), "VK_KHR_synchronization2");
+    EXPECT_EQ(listed(extensions_for(wanted, VK_API_VERSION_1_3)), "");
+}
+
+TEST(Rules, AVerdictRestsOnItsNewestPart) {
+    const auto release = [](Scope source, uint32_t src) {
+        const Usage usage{pass_with({src, 1, {source, fragment}})};
+        return newest_part(usage, check(usage)).release;
+    };
+    EXPECT_EQ(release(vertex, 0), 0U);
+    EXPECT_EQ(release({stage::all_commands}, 0), 315U);
+    EXPECT_EQ(release({stage::all_commands}, external), 0U);
+    EXPECT_EQ(release({stage::acceleration_build}, external), 313U);
+}
+
+// "Fail missed A"
+std::string verdict(const Validity& validity, const std::vector<std::string>& ids) {
+    std::vector<gpu::Message> messages;
+    messages.reserve(ids.size());
+    for (const std::string& id : ids)
+        messages.push_back({id, "text"});
+    const Result result = judge_usage(validity, messages);
+    std::string text = result.status == Status::pass ? "Pass" : result.status == Status::warn ? "Warn" : "Fail";
+    for (const Finding& finding : result.findings)
+        text += (finding.kind == Finding::Kind::missed     ? " missed "
+                 : finding.kind == Finding::Kind::wrong_id ? " wrong_id "
+                                                           : " false_positive ") +
+                finding.id;
+    return text;
+}
+
+TEST(UsageJudge, AnUnexpectedMessageFails) {
+    EXPECT_EQ(verdict({}, {}), "Pass");
+    EXPECT_EQ(verdict({}, {"X", "X"}), "Fail false_positive X");
+    EXPECT_EQ(verdict({{"A"}}, {"A", "X"}), "Fail false_positive X");
+}
+
+TEST(UsageJudge, AMissingMessageFails) {
+    EXPECT_EQ(verdict({{"A", "B"}}, {"B"}), "Pass");
+    EXPECT_EQ(verdict({{"A", "B"}}, {}), "Fail missed A");
+    EXPECT_EQ(verdict({{"A"}}, {"X"}), "Fail wrong_id A");
+    EXPECT_EQ(verdict({{"A"}}, {""}), "Fail wrong_id A");
+}
+
+TEST(UsageJudge, AnUnclearRuleNeverFails) {
+    EXPECT_EQ(verdict({{}, {"U"}}, {}), "Pass");
+    EXPECT_EQ(verdict({{}, {"U"}}, {"U"}), "Pass");
+    EXPECT_EQ(verdict({{"A"}, {"U"}}, {"U"}), "Warn");
+    EXPECT_EQ(verdict({{"A"}, {"U"}}, {}), "Fail missed A");
+}
+
+} // namespace
+} // namespace vksubpass
