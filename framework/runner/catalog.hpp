@@ -36,6 +36,7 @@ public:
 struct Case {
     std::string name; // "suite.case"
     std::function<std::unique_ptr<Check>()> build;
+    uint64_t device_key = 0; // cases with the same key use the same device, and run best one after another
 };
 
 struct Suite {
