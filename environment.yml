@@ -19,8 +19,6 @@ dependencies:
   - nlohmann_json=3.12.0
   - reproc=14.2.8.post0
   - pugixml=1.15
-  - libpng=1.6
-  - zlib=1.3
   - re2=2025.11.05
   - clang-tools=22.1.0
   - clang-22=22.1.*

@@ -152,6 +152,7 @@ void add_workers_and_results(CLI::App& app, Options& options) {
     workers.number("--timeout", "SECONDS", "For each case; default 60", options.settings.timeout, 0.001, 86400.0);
     workers.number("--give-up-after", "N", "End the run after N crashes or hangs in a row; 0 never does",
                    options.give_up_after, 0U, 1'000'000U);
+    workers.flag("--fail-fast", "End the run at the first failure", [&] { options.fail_fast = true; });
     const Section results{app, "Results"};
     ExpectationFiles& files = options.expectations;
     results.text("--output", "DIR", "Write results.json, results.csv, failures.csv, junit.xml and report.html",

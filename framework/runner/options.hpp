@@ -16,6 +16,7 @@ struct Options {
     ExpectationFiles expectations;
     std::optional<unsigned> jobs;
     std::optional<unsigned> give_up_after; // mishaps in a row; 0 for never
+    bool fail_fast = false;
     Shard shard;
     std::string output;
     bool verbose = false;

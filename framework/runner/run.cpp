@@ -113,6 +113,8 @@ void Run::keep(Result& result) {
         report.notes.emplace_back("only the first failures kept their pictures; run another by itself to get its own");
     if (output_)
         output_->append(result);
+    if (options.fail_fast && fails_run(result.status))
+        request_stop("--fail-fast");
 }
 
 int Run::finish() {

@@ -29,7 +29,7 @@ public:
     // The two that follow, and any use of the report during share(), need `mutex` held.
     // Ends the run once too many cases in a row have crashed or hung.
     void watch(Status status, const Result& result);
-    // Adds a result to the output files. It may lose its pictures.
+    // Adds a result to the output files. It may lose its pictures. Under --fail-fast, a failure ends the run.
     void keep(Result& result);
 
     const Options& options;

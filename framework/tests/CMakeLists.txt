@@ -13,3 +13,16 @@ foreach(script IN LISTS script_tests)
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT VKSUBPASS=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/vksubpass)
 endforeach()
+
+# The tests crash and hang their driver, so where lavapipe is to be found it is the only one that they see.
+find_file(LAVAPIPE_MANIFEST NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json PATH_SUFFIXES share/vulkan/icd.d)
+find_path(VALIDATION_LAYER_DIR VkLayer_khronos_validation.json HINTS ENV VULKAN_SDK
+          PATH_SUFFIXES share/vulkan/explicit_layer.d)
+get_directory_property(tests TESTS)
+set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT VK_LOADER_LAYERS_DISABLE=~implicit~ CMAKE=${CMAKE_COMMAND})
+if(LAVAPIPE_MANIFEST)
+  set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT VK_DRIVER_FILES=${LAVAPIPE_MANIFEST})
+endif()
+if(VALIDATION_LAYER_DIR)
+  set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT VK_LAYER_PATH=${VALIDATION_LAYER_DIR})
+endif()

@@ -83,6 +83,11 @@ class Running(ProgramTest):
         self.refused("good", "--validation", "on", saying="not installed", VK_LAYER_PATH="none")
         self.refused("good", "rules", saying="not installed", VK_LAYER_PATH="none")
 
+    def test_fail_fast(self):
+        for option in ["--fail-fast", "--gtest_fail_fast"]:
+            self.call("bad", "rules", option, "--output", "out", status=1)
+            self.assertEqual(list(self.statuses().values()), ["Fail", "Missing", "Missing"])
+
     def test_layer_cases_need_no_driver(self):
         self.call("rules", "--device", "absent", VK_DRIVER_FILES="none.json")
 
