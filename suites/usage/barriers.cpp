@@ -187,11 +187,14 @@ void accesses_of_barriers(const Command& command) {
         for (const Side& side : sides) {
             Plan plan{{self(side.masks({stage::all_graphics, access.bit}))}};
             plan.spellings = is_legacy(Scope{0, access.bit}) ? rp2 : barrier2;
-            command.cell(side.name + "_" + stage_word(stages) + "_with_" + access_word(access.bit), plan, {.barriers = {side.masks({stages, access.bit})}});
+            command.cell(side.name + "_" + stage_word(stages) + "_with_" + access_word(access.bit), plan,
+                         {.barriers = {side.masks({stages, access.bit})}});
         }
     }
     const Masks preprocessing{plain, {VK_PIPELINE_STAGE_2_COMMAND_PREPROCESS_BIT_NV}};
-command.invalid("dst_command_preprocess_extension_off", {.dependencies = {self({plain, {stage::all_commands}})}, .off = {NV_device_generated_commands}}, {.barriers = {preprocessing}});
+    command.invalid("dst_command_preprocess_extension_off",
+                    {.dependencies = {self({plain, {stage::all_commands}})}, .off = {NV_device_generated_commands}},
+                    {.barriers = {preprocessing}});
 }
 
 void resources(const Command& command) {
@@ -242,7 +245,7 @@ USAGE_SUITE(usage_barriers,
         several_dependencies(command);
         stages_of_barriers(command);
         accesses_of_barriers(command);
-resources(command);
+        resources(command);
     }
     Command{cases, false}.invalid("feature_off",
                                   {.dependencies = {between(0, 0)}, .off = {synchronization2}, .spellings = rp1 | rp2},
