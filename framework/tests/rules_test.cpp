@@ -1,5 +1,5 @@
 // The valid-usage model on inputs whose answer is read from the specification, and the judge on made-up messages.
-#include "runner/usage_check.hpp"
+#include "judges/usage_check.hpp"
 #include "spec/flag_rules.hpp"
 
 #include <gtest/gtest.h>

@@ -1,7 +1,7 @@
 // The usage suites against the model, the registry's list of rules, and the installed layer.
 #include "gpu/session.hpp"
 #include "gpu/usage_call.hpp"
-#include "runner/usage_check.hpp"
+#include "judges/usage_check.hpp"
 
 #include <filesystem>
 #include <fstream>

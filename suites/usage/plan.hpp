@@ -1,7 +1,7 @@
 // What usage suites are written in: a call is planned once, and becomes a case in each spelling that can express it.
 #pragma once
 
-#include "runner/usage_check.hpp"
+#include "judges/usage_check.hpp"
 
 namespace vksubpass::usage {
 

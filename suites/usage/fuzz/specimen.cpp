@@ -1,7 +1,7 @@
 #include "usage/fuzz/specimen.hpp"
 
+#include "judges/usage_check.hpp"
 #include "layers/null_driver/identity.hpp"
-#include "runner/usage_check.hpp"
 #include "spec/flag_rules.hpp"
 
 #include <nlohmann/json.hpp>

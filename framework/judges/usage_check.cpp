@@ -1,4 +1,4 @@
-#include "runner/usage_check.hpp"
+#include "judges/usage_check.hpp"
 
 #include "gpu/session.hpp"
 #include "gpu/usage_call.hpp"
