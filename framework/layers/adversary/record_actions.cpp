@@ -265,6 +265,17 @@ void copy_from_image(Adversary& device, VkCommandBuffer buffer, VkImage source, 
                  });
 }
 
+void copy_image(Adversary& device, VkCommandBuffer buffer, VkImage source, VkImageLayout, VkImage target, VkImageLayout,
+                uint32_t count, const VkImageCopy* given) {
+    const std::vector regions = copy_of(given, count);
+    record_plain(device, buffer,
+                 {access_to(device, source, copy_read, regions, &VkImageCopy::srcSubresource),
+                  access_to(device, target, copy_write, regions, &VkImageCopy::dstSubresource)},
+                 [=](const Table& vk, VkCommandBuffer to) {
+                     vk.vkCmdCopyImage(to, source, general, target, general, count, regions.data());
+                 });
+}
+
 void fill_buffer(Adversary& device, VkCommandBuffer buffer, VkBuffer target, VkDeviceSize offset, VkDeviceSize size,
                  uint32_t value) {
     record_plain(device, buffer, {access_to(device, target, clear_write)},
@@ -336,7 +347,7 @@ void add_action_hooks(std::vector<layer::Hook>& hooks) {
                   GUARDED_HOOK(vkCmdTraceRaysKHR, trace_rays),
                   GUARDED_HOOK(vkCmdBeginTransformFeedbackEXT, begin_capture),
                   GUARDED_HOOK(vkCmdEndTransformFeedbackEXT, end_capture),
-                  GUARDED_HOOK(vkCmdClearAttachments, clear_attachments), GUARDED_HOOK(vkCmdCopyBuffer, copy_buffer),
+                  GUARDED_HOOK(vkCmdClearAttachments, clear_attachments), GUARDED_HOOK(vkCmdCopyBuffer, copy_buffer), GUARDED_HOOK(vkCmdCopyImage, copy_image),
                   GUARDED_HOOK(vkCmdCopyBufferToImage, copy_to_image),
                   GUARDED_HOOK(vkCmdCopyImageToBuffer, copy_from_image), GUARDED_HOOK(vkCmdFillBuffer, fill_buffer),
                   GUARDED_HOOK(vkCmdClearColorImage, clear_image<&Table::vkCmdClearColorImage, VkClearColorValue>),
