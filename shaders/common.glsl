@@ -4,8 +4,20 @@
 
 layout(push_constant) uniform Constants { Parameters p; };
 
+// Most of a case's time goes to compiling its pipelines, so what it does not use is switched off before that.
+layout(constant_id = 0) const bool slow = false;
+layout(constant_id = 1) const bool shifted = false;
+layout(constant_id = 2) const bool several_targets = false;
+
 uint cell_number(uvec3 cell) { return (cell.z * p.height + cell.y) * p.width + cell.x; }
-uint value_at(uvec3 cell) { return cell_value(p, cell_number(cell)); }
+
+uint value_at(uvec3 cell) {
+#ifdef ENCODED
+    return encoded(p.encoding, p.key, p.width * p.height, cell_number(cell));
+#else
+    return pattern(p.key, cell_number(cell)) & p.mask;
+#endif
+}
 
 // The nth cell of the render area.
 uvec3 area_cell(uint n, uint layer) { return uvec3(p.area_x + n % p.area_width, p.area_y + n / p.area_width, layer); }
@@ -40,11 +52,11 @@ uint access(uvec3 cell);
 
 // Makes the operation's access on behalf of a cell, and gives what it read or wrote.
 uint operate(uvec3 cell) {
-    cell.x += delay(cell.x + cell.y);
-    if (p.mirrored != 0u)
-        cell.xy = 2u * uvec2(p.area_x, p.area_y) + uvec2(p.area_width, p.area_height) - 1u - cell.xy;
+    if (slow)
+        cell.x += delay(cell.x + cell.y);
+    cell.xy += p.mirrored * (2u * (uvec2(p.area_x, p.area_y) - cell.xy) + uvec2(p.area_width, p.area_height) - 1u);
     cell.z += p.shift;
-    return cell.z < p.layers ? access(cell) : 0u;
+    return !shifted || cell.z < p.layers ? access(cell) : 0u;
 }
 
 // A stage either makes the access or passes on what an earlier one found.

@@ -12,7 +12,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parent
 # A shader is compiled with and without each of these that its text mentions. The order is that of gpu::Variant.
-SWITCHES = ("MULTIVIEW", "LAYERED", "FLOAT", "MULTISAMPLE", "SECOND_INPUT")
+SWITCHES = ("MULTIVIEW", "LAYERED", "FLOAT", "MULTISAMPLE", "SECOND_INPUT", "ENCODED")
 NEED_SPIRV_1_4 = ("GL_EXT_mesh_shader", "GL_EXT_ray_tracing", "GL_EXT_ray_query")
 
 
@@ -45,7 +45,7 @@ def compile_shader(shader: Shader) -> str:
     source += stage.replace("#include ACCESS", f'#include "accesses/{shader.access}.glsl"')
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder) / "shader.spv"
-        command = [sys.argv[1], "--stdin", "-S", shader.stage, f"-I{ROOT}", "--quiet", "-g0", "-o", str(output)]
+        command = [sys.argv[1], "--stdin", "-S", shader.stage, f"-I{ROOT}", "--quiet", "-g0", "-Os", "-o", str(output)]
         command += ["--target-env", "vulkan1.1", "--target-env", shader.spirv]
         if subprocess.run(command, input=source, text=True, check=False).returncode != 0:
             sys.exit(f"in {shader}")

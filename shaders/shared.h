@@ -41,27 +41,26 @@ PURE uint pattern(uint key, uint cell) {
     return ((bits ^ (bits >> 16u)) & ~15u) | (key & 15u);
 }
 
-// The value that an operation writes to a cell, which is numbered through all layers.
-PURE uint cell_value(Parameters p, uint cell) {
-    uint bits = pattern(p.key, cell);
-    uint cells = p.width * p.height;
+// The value that an operation writes to a cell, which is numbered through all layers of `cells` each.
+PURE uint encoded(uint encoding, uint key, uint cells, uint cell) {
+    uint bits = pattern(key, cell);
     uint within = cell % cells;
-    uint count = 4u + 4u * (p.key & 15u);
-    if (p.encoding == encoding_stencil)
-        return (p.key & 0x7fu) | (bits & 0x80u);
-    if (p.encoding == encoding_index)
+    uint count = 4u + 4u * (key & 15u);
+    if (encoding == encoding_stencil)
+        return (key & 0x7fu) | (bits & 0x80u);
+    if (encoding == encoding_index)
         return ((bits & 0xffu) << 16u) | within;
-    if (p.encoding == encoding_indirect)
+    if (encoding == encoding_indirect)
         return within % 4u == 0u ? cells : within % 4u == 1u ? 1u : within % 4u == 2u ? (bits & 0xffu) << 16u : 0u;
-    if (p.encoding == encoding_predicate)
-        return within % 16u == (p.key & 15u) ? bits | 16u : 0u;
-    if (p.encoding == encoding_count)
+    if (encoding == encoding_predicate)
+        return within % 16u == (key & 15u) ? bits | 16u : 0u;
+    if (encoding == encoding_count)
         return count;
-    if (p.encoding == encoding_triangle)
+    if (encoding == encoding_triangle)
         return floatBitsToUint(within % 3u == 2u ? float(count) : within == 3u || within == 7u ? 3.0f : -1.0f);
-    if (p.encoding == encoding_rate)
-        return (p.key & 1u) * 5u;
-    if (p.encoding == encoding_density)
-        return (p.key & 1u) == 1u ? 0xffffu : 0x4040u;
-    return bits & p.mask;
+    if (encoding == encoding_rate)
+        return (key & 1u) * 5u;
+    if (encoding == encoding_density)
+        return (key & 1u) == 1u ? 0xffffu : 0x4040u;
+    return bits;
 }

@@ -68,6 +68,23 @@ bool is_suspect(const Plan& plan, const spec::Dependency& dependency, uint32_t f
     return dependency.src == from || dependency.dst == to;
 }
 
+// "READ_AFTER_WRITE FRAGMENT_SHADER -> VERTEX_SHADER between subpasses"
+std::string hazard_name(const Plan& plan, const WrongData& wrong) {
+    if (wrong.first_step == nowhere)
+        return "";
+    const Step& first = plan.steps[wrong.first_step];
+    const Step& second = plan.steps[wrong.second_step];
+    const auto access = [](const Step& step) { return step.kind().writes() ? "WRITE" : "READ"; };
+    const auto stage = [](const Step& step) {
+        return step.kind().scope.stages != 0 ? spec::stage_names(step.kind().scope.stages) : step.kind().name;
+    };
+    const std::string_view where = first.phase == Phase::before      ? "into the pass"
+                                   : second.phase == Phase::after    ? "out of the pass"
+                                   : first.subpass == second.subpass ? "within a subpass"
+                                                                     : "between subpasses";
+    return std::format("{}_AFTER_{} {} -> {} {}", access(second), access(first), stage(first), stage(second), where);
+}
+
 Finding finding_for(const Plan& plan, const WrongData& wrong) {
     std::string text;
     size_t lines = 0;
@@ -82,7 +99,7 @@ Finding finding_for(const Plan& plan, const WrongData& wrong) {
     text += std::format("{:<19} expected {:#010x}, got {:#010x}: {} ({} of {} elements)",
                         std::format("element ({}, {}{})", within % width, within / width, layer),
                         wrong.expected[wrong.cell], wrong.actual[wrong.cell], wrong.cause, wrong.count, plan.cells());
-    return {Finding::Kind::wrong_data, "", text};
+    return {Finding::Kind::wrong_data, hazard_name(plan, wrong), text};
 }
 
 std::vector<Picture> pictures_of(const Plan& plan, const WrongData& wrong) {
@@ -147,10 +164,6 @@ Result judge_rendering(const Plan& plan, const Rendering& rendering) {
             result.findings.push_back({Finding::Kind::false_positive, message.id, message.text});
     }
     return result;
-}
-
-Topics topics_of(const Plan& plan) {
-    return {.required = features_of(plan).names()};
 }
 
 Result run_on_driver(const Plan& plan, gpu::Session& session) {

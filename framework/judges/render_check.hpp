@@ -23,7 +23,6 @@ Result judge_rendering(const Plan& plan, const Rendering& rendering);
 // The operations and dependencies of a plan, with those between two steps marked.
 PassGraph graph_of(const Plan& plan, uint32_t first_step, uint32_t second_step);
 
-Topics topics_of(const Plan& plan);
 Result run_on_driver(const Plan& plan, gpu::Session& session);
 
 } // namespace vksubpass

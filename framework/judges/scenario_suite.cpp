@@ -1,8 +1,7 @@
 #include "judges/scenario_suite.hpp"
 
-#include "judges/hazard_check.hpp"
-#include "judges/render_check.hpp"
-#include "scenario/explain.hpp"
+#include "gpu/errors.hpp"
+#include "judges/plan_check.hpp"
 #include "scenario/soundness.hpp"
 
 #include <format>
@@ -10,31 +9,20 @@
 namespace vksubpass {
 namespace {
 
-class PlanCheck : public Check {
-public:
-    PlanCheck(Plan plan, Target target) : plan_(std::move(plan)), target_(target) {}
-
-    [[nodiscard]] Topics topics() const override { return topics_of(plan_); }
-    [[nodiscard]] std::string explain() const override {
-        const std::string text = vksubpass::explain(plan_);
-        if (target_ == Target::layer)
-            return text + explain_races(plan_);
-        return controls(plan_.scenario).empty()
-                   ? text + "By design it rests on no explicit dependency, so it has no control.\n"
-                   : text;
-    }
-    [[nodiscard]] Result run(gpu::Session& session) const override {
-        return target_ == Target::driver ? run_on_driver(plan_, session) : run_on_layer(plan_, session);
-    }
-
-private:
-    Plan plan_;
-    Target target_;
-};
-
 std::vector<ScenarioSuite>& registered() {
     static std::vector<ScenarioSuite> all;
     return all;
+}
+
+// Stands for the features, without the cost of a plan.
+uint64_t device_key(const Scenario& scenario, Spelling spelling) {
+    Features features;
+    Scenario::each_operation(
+        scenario, [&](const Operation& operation, bool /*in_pass*/) { features |= operation.kind->features; });
+    uint64_t key = static_cast<uint64_t>(spelling) * 2 + scenario.view_masks.empty();
+    for (const Feature feature : features.list())
+        key = key * 67 + static_cast<uint64_t>(feature) + 6;
+    return key;
 }
 
 std::vector<Case> driver_cases(const ScenarioSuite& suite) {
@@ -46,7 +34,8 @@ std::vector<Case> driver_cases(const ScenarioSuite& suite) {
                              [scenarios, &named, spelling] {
                                  return std::make_unique<PlanCheck>(make_plan(spelled(named.scenario, spelling)),
                                                                     Target::driver);
-                             }});
+                             },
+                             device_key(named.scenario, spelling)});
         }
     }
     return cases;
@@ -76,18 +65,23 @@ std::vector<Case> layer_cases(std::string_view suite, std::span<const NamedWeake
     for (const NamedScenario& named : layer_scenarios()) {
         const std::string name = std::format("{}.{}", suite, named.name);
         if (weakenings.empty())
-            cases.push_back(
-                {name, [&named] { return std::make_unique<PlanCheck>(make_plan(named.scenario), Target::layer); }});
+            cases.push_back({name,
+                             [&named] { return std::make_unique<PlanCheck>(make_plan(named.scenario), Target::layer); },
+                             device_key(named.scenario, *named.scenario.spelling)});
         for (const size_t index : sampled_dependencies(named.scenario)) {
             for (const auto& [suffix, weakening] : weakenings) {
                 if (!weaken(named.scenario, index, weakening))
                     continue;
                 const std::string which =
                     named.scenario.dependencies.size() > 1 ? std::format("_dependency{}", index) : "";
-                cases.push_back({name + which + std::string(suffix), [&named, index, weakening] {
-                                     return std::make_unique<PlanCheck>(weaken(named.scenario, index, weakening)->plan,
-                                                                        Target::layer);
-                                 }});
+                cases.push_back(
+                    {name + which + std::string(suffix),
+                     [&named, index, weakening] {
+                         return std::make_unique<PlanCheck>(weaken(named.scenario, index, weakening)->plan,
+                                                            Target::layer);
+                     },
+                     device_key(named.scenario,
+                                weakening == Weakening::void_masks ? Spelling::barrier2 : *named.scenario.spelling)});
             }
         }
     }
@@ -111,8 +105,8 @@ std::span<const ScenarioSuite> scenario_suites() {
 }
 
 std::vector<Spelling> spellings_of(const Scenario& scenario) {
-    if (scenario.spelling == Spelling::barrier2)
-        return {Spelling::barrier2};
+    if (scenario.spelling)
+        return {*scenario.spelling};
     std::vector<Spelling> spellings = {Spelling::rp1, Spelling::rp2, Spelling::barrier2};
     std::erase_if(spellings, [&](Spelling spelling) { return !can_spell(scenario, spelling); });
     return spellings;

@@ -15,7 +15,7 @@ struct NamedScenario {
 class ScenarioList {
 public:
     // Makes a case, `name`_rp1, _rp2 or _barrier2, of each spelling that can express the scenario.
-    // One that is already spelled with chained barriers makes that case alone.
+    // One that names its spelling makes that case alone.
     void add(std::string name, Scenario scenario) { scenarios.push_back({std::move(name), std::move(scenario)}); }
     // For matrices, some of whose cells the operations do not allow.
     void add_if_possible(std::string name, Scenario scenario);

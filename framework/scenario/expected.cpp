@@ -25,11 +25,8 @@ Parameters writing(const Plan& plan, const Store& store, uint32_t key) {
 
 Cells cells_for(const Parameters& parameters, uint32_t count) {
     Cells cells(count);
-    for (uint32_t cell = 0; cell < count; ++cell) {
-        cells[cell] = parameters.encoding == values::encoding_plain
-                          ? values::pattern(parameters.key, cell) & parameters.mask
-                          : cell_value(parameters, cell);
-    }
+    for (uint32_t cell = 0; cell < count; ++cell)
+        cells[cell] = cell_value(parameters, cell);
     return cells;
 }
 

@@ -35,8 +35,8 @@ void add_command(spec::Timeline& timeline, const Plan& plan, const Step& step) {
                  false);
     spec::Stages executed = kind.scope.stages;
     if (kind.command == Command::draw) {
-        executed |= stage::fragment_shader |
-                    (kind.features.has(Feature::meshShader) ? stage::mesh_shader : stage::vertex_shader);
+        executed |= kind.features.has(Feature::meshShader) ? stage::mesh_shader : stage::vertex_shader;
+        executed |= plan.rasterizes(step) ? stage::fragment_shader : 0;
         // A witness of another sort has no other user, so it cannot race.
         if (step.witness != nowhere && plan.color_target(step) == step.witness) {
             executed |= stage::color_output;

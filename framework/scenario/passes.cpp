@@ -218,7 +218,7 @@ void describe_passes(Plan& plan) {
         const bool legacy_masks = std::ranges::any_of(plan.steps, [&](const Step& step) {
             return step.dependency == index && step.kind().command == Command::barrier;
         });
-        pass.dependencies.push_back(spell(plan.scenario.dependencies[index], plan.scenario.spelling, legacy_masks));
+        pass.dependencies.push_back(spell(plan.scenario.dependencies[index], *plan.scenario.spelling, legacy_masks));
     }
     preserve_attachments(pass);
 }

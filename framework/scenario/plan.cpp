@@ -169,6 +169,10 @@ uint32_t Plan::color_target(const Step& step) const {
     return step.witness != nowhere && stores[step.witness].medium == Medium::color ? step.witness : nowhere;
 }
 
+bool Plan::rasterizes(const Step& step) const {
+    return step.kind().in_framebuffer_space() || color_target(step) != nowhere;
+}
+
 spec::Barrier Plan::barrier(const Step& step) const {
     const spec::Dependency& allowed = passes.front().info.dependencies[step.dependency];
     return {allowed.effective(), allowed.flags, step.kind().use == Use::none ? nowhere : step.operation.resource};

@@ -84,6 +84,8 @@ struct Plan {
     [[nodiscard]] uint32_t layer_reached(const Step& step, uint32_t view) const;
     // The colour attachment that a step's draw writes, or `nowhere`.
     [[nodiscard]] uint32_t color_target(const Step& step) const;
+    // A draw that leaves nothing for fragments to do discards its primitives.
+    [[nodiscard]] bool rasterizes(const Step& step) const;
     // The scopes of a barrier step, as its command can spell them.
     [[nodiscard]] spec::Barrier barrier(const Step& step) const;
 };

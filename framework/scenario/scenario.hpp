@@ -83,7 +83,7 @@ struct Scenario {
     Layouts layouts = Layouts::general;
     Targets targets = Targets::readers;
     Recording recording = Recording::primary;
-    Spelling spelling = Spelling::rp2;
+    std::optional<Spelling> spelling; // open in a suite; a plan needs one
     // By design the render pass may order it all unasked. A test holds every other scenario to have a control.
     bool implicit_order = false;
 

@@ -15,4 +15,9 @@ constexpr uint floatBitsToUint(float value) {
 #include "shared.h"
 #undef PURE
 
+constexpr uint cell_value(const Parameters& p, uint cell) {
+    return p.encoding == encoding_plain ? pattern(p.key, cell) & p.mask
+                                        : encoded(p.encoding, p.key, p.width * p.height, cell);
+}
+
 } // namespace vksubpass::values

@@ -169,13 +169,15 @@ std::optional<Successors::Link> Successors::start(uint32_t index) const {
 }
 
 void Successors::enter(const Link& link) {
-    const auto alike = std::ranges::find_if(links_, [&](const Link& other) {
-        return other.edge == link.edge && other.framebuffer_space == link.framebuffer_space &&
-               other.local == link.local && other.available == link.available;
-    });
-    if (alike != links_.end())
-        alike->views |= link.views;
-    else if (link.views != 0)
+    // Links come edge by edge, so those of this edge are the last.
+    for (auto other = links_.rbegin(); other != links_.rend() && other->edge == link.edge; ++other) {
+        if (other->framebuffer_space == link.framebuffer_space && other->local == link.local &&
+            other->available == link.available) {
+            other->views |= link.views;
+            return;
+        }
+    }
+    if (link.views != 0)
         links_.push_back(link);
 }
 

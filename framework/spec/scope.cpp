@@ -16,6 +16,28 @@ uint64_t union_of(const BitMap& map, uint64_t mask) {
     return result;
 }
 
+// The same union, a byte at a time: the model asks for millions.
+class FastMap {
+public:
+    FastMap() = default;
+    explicit FastMap(const BitMap& map) {
+        for (size_t byte = 0; byte < 8; ++byte) {
+            for (size_t bits = 1; bits < 256; ++bits)
+                unions_[byte][bits] = unions_[byte][bits & (bits - 1)] | map[8 * byte + std::countr_zero(bits)];
+        }
+    }
+
+    uint64_t operator()(uint64_t mask) const {
+        uint64_t result = 0;
+        for (size_t byte = 0; mask != 0; ++byte, mask >>= 8)
+            result |= unions_[byte][mask & 0xff];
+        return result;
+    }
+
+private:
+    uint64_t unions_[8][256] = {};
+};
+
 uint64_t& entry(BitMap& map, uint64_t bit) {
     return map[std::countr_zero(bit)];
 }
@@ -51,6 +73,14 @@ struct Tables {
     BitMap accesses = plain_flags(access_table());
     BitMap first{}, second{}, legacy_stages{}, legacy_accesses{};
     Accesses writes = 0;
+    FastMap plain_stages, plain_accesses, up_to, onward;
+
+    // A compound stage reaches as far as its members do.
+    [[nodiscard]] BitMap closure(BitMap map) const {
+        for (size_t bit = 0; bit < map.size(); ++bit)
+            map[bit] |= union_of(map, stages[bit]);
+        return map;
+    }
 
     Tables() {
         entry(stages, stage::top_of_pipe) = entry(stages, stage::bottom_of_pipe) = 0;
@@ -68,6 +98,11 @@ struct Tables {
                 writes |= union_of(accesses, flag.bit);
         entry(accesses, memory::memory_read) = union_of(accesses, ~Accesses{0}) & ~writes;
         entry(accesses, memory::memory_write) = writes;
+        entry(first, stage::bottom_of_pipe) = entry(second, stage::top_of_pipe) = union_of(stages, stage::all_commands);
+        plain_stages = FastMap(stages);
+        plain_accesses = FastMap(accesses);
+        up_to = FastMap(closure(first));
+        onward = FastMap(closure(second));
         legacy_stages = legacy_flags(stage_table(), stages);
         legacy_accesses = legacy_flags(access_table(), accesses);
     }
@@ -81,20 +116,18 @@ const Tables& tables() {
 } // namespace
 
 Stages expand_stages(Stages mask) {
-    return union_of(tables().stages, mask);
+    return tables().plain_stages(mask);
 }
 Accesses expand_accesses(Accesses mask) {
-    return union_of(tables().accesses, mask);
+    return tables().plain_accesses(mask);
 }
 
 Stages first_scope(Stages mask) {
-    return union_of(tables().first,
-                    expand_stages((mask & stage::bottom_of_pipe) != 0 ? mask | stage::all_commands : mask));
+    return tables().up_to(mask);
 }
 
 Stages second_scope(Stages mask) {
-    return union_of(tables().second,
-                    expand_stages((mask & stage::top_of_pipe) != 0 ? mask | stage::all_commands : mask));
+    return tables().onward(mask);
 }
 
 bool has_write(Accesses mask) {

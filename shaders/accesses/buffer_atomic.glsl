@@ -5,6 +5,7 @@
 layout(binding = 0) buffer Data { uint data[]; };
 
 uint access(uvec3 cell) {
-    atomicOr(data[cell_number(cell)], value_at(cell));
-    return value_at(cell);
+    const uint value = value_at(cell);
+    atomicOr(data[cell_number(cell)], value);
+    return value;
 }

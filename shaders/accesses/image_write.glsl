@@ -4,6 +4,7 @@
 layout(binding = 2, r32ui) writeonly uniform uimage2DArray image;
 
 uint access(uvec3 cell) {
-    imageStore(image, ivec3(cell), uvec4(value_at(cell)));
-    return value_at(cell);
+    const uint value = value_at(cell);
+    imageStore(image, ivec3(cell), uvec4(value));
+    return value;
 }

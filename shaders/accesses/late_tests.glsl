@@ -1,8 +1,10 @@
 // Stages: frag
+// Also built ENCODED, for values that something other than a shader reads.
 // Replacing the depth keeps the tests after the shader.
 #include "common.glsl"
 
 uint access(uvec3 cell) {
-    gl_FragDepth = depth_of(value_at(cell));
-    return value_at(cell);
+    const uint value = value_at(cell);
+    gl_FragDepth = depth_of(value);
+    return value;
 }

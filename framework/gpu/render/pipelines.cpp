@@ -92,6 +92,8 @@ uint32_t variants_of(const Plan& plan, const Step& step) {
     uint32_t variants = (plan.is_multiview() ? variant::multiview : 0) | (plan.is_layered() ? variant::layered : 0) |
                         (store.format->is_float() ? variant::floating : 0) |
                         (store.multisampled ? variant::multisample : 0);
+    if (store.encoding != values::encoding_plain && step.kind().writes() && step.kind().effect != Effect::write_counter)
+        variants |= variant::encoded;
     if (step.kind().use == Use::input_attachment) {
         const Pass& pass = plan.passes[step.pass];
         variants |= index_among(pass.info.subpasses[step.subpass].inputs, pass, step.accessed()) == 1
@@ -101,9 +103,16 @@ uint32_t variants_of(const Plan& plan, const Step& step) {
     return variants;
 }
 
-VkPipeline make_pipeline(Workbench& bench, Owner& owner, const Plan& plan, const Step& step, VkRenderPass pass) {
+VkPipeline make_pipeline(Workbench& bench, Owner& owner, const Plan& plan, const Step& step, VkRenderPass pass,
+                         bool slow) {
     const Kind& kind = step.kind();
-    const auto stages = shader_stages(bench, kind, variants_of(plan, step));
+    const auto blends = blend_states(plan, step);
+    const Switches switches(slow, step.operation.shift != 0, blends.size() > 1);
+    auto stages = shader_stages(bench, kind, variants_of(plan, step));
+    if (!plan.rasterizes(step))
+        stages.pop_back();
+    for (VkPipelineShaderStageCreateInfo& stage : stages)
+        stage.pSpecializationInfo = &switches.info;
 
     const VkVertexInputBindingDescription binding = {0, sizeof(uint32_t), VK_VERTEX_INPUT_RATE_VERTEX};
     const VkVertexInputAttributeDescription attribute = {0, 0, VK_FORMAT_R32_UINT, 0};
@@ -127,13 +136,14 @@ VkPipeline make_pipeline(Workbench& bench, Owner& owner, const Plan& plan, const
     const VkPipelineViewportStateCreateInfo viewports = {
         VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, nullptr, 0, 1, &viewport, 1, &plan.area};
     const VkPipelineRasterizationStateCreateInfo rasterization = {
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .lineWidth = 1};
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
+        .rasterizerDiscardEnable = !plan.rasterizes(step),
+        .lineWidth = 1};
     const bool multisampled = kind.use == Use::attachment && plan.stores[step.accessed()].multisampled;
     const VkPipelineMultisampleStateCreateInfo multisample = {
         VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO, nullptr, 0,
         multisampled ? VK_SAMPLE_COUNT_4_BIT : VK_SAMPLE_COUNT_1_BIT};
     const VkPipelineDepthStencilStateCreateInfo depth_stencil = depth_stencil_state(kind);
-    const auto blends = blend_states(plan, step);
     const VkPipelineColorBlendStateCreateInfo blend = {.sType =
                                                            VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
                                                        .attachmentCount = static_cast<uint32_t>(blends.size()),

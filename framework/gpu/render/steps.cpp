@@ -217,9 +217,10 @@ Steps::Steps(Workbench& bench, Owner& owner, const Plan& plan, const Stores& sto
         Prepared& prepared = prepared_.emplace_back();
         if (!runs_shader(step.kind()))
             continue;
-        prepared.program = step.kind().command == Command::draw
-                               ? Program{make_pipeline(bench, owner, plan, step, passes[step.pass])}
-                               : bench.program(step.kind(), variants_of(plan, step));
+        prepared.program =
+            step.kind().command == Command::draw
+                ? Program{make_pipeline(bench, owner, plan, step, passes[step.pass], step.slow && spin != 0)}
+                : bench.program(step.kind(), variants_of(plan, step));
         prepared.set = describe(step);
         if (step.kind().use == Use::build_input)
             prepared.build_input = owner.address(stores[step.operation.resource].buffer);

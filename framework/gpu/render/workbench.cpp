@@ -64,7 +64,9 @@ VkPipelineShaderStageCreateInfo Workbench::shader(std::string_view stage, std::s
 }
 
 const Program& Workbench::program(const Kind& kind, uint32_t variants) {
-    const VkPipelineShaderStageCreateInfo stage = shader(kind.stage, kind.shader, variants);
+    const Switches switches(true, false, false);
+    VkPipelineShaderStageCreateInfo stage = shader(kind.stage, kind.shader, variants);
+    stage.pSpecializationInfo = &switches.info;
     Program& program = programs[stage.module];
     if (program.pipeline != VK_NULL_HANDLE)
         return program;

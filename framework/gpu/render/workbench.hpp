@@ -19,6 +19,16 @@ constexpr VkDescriptorType descriptor_types[] = {VK_DESCRIPTOR_TYPE_STORAGE_BUFF
                                                  VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
                                                  VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR};
 
+// The specialization constants of shaders/common.glsl.
+struct Switches {
+    Switches(bool slow, bool shifted, bool several_targets) : values{slow, shifted, several_targets} {}
+    Switches(const Switches&) = delete;
+
+    static constexpr VkSpecializationMapEntry entries[] = {{0, 0, 4}, {1, 4, 4}, {2, 8, 4}};
+    VkBool32 values[3];
+    VkSpecializationInfo info = {3, entries, sizeof(values), values};
+};
+
 // A compute or ray tracing pipeline.
 struct Program {
     VkPipeline pipeline = VK_NULL_HANDLE;
