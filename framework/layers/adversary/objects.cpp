@@ -191,23 +191,25 @@ void update_sets(Adversary& device, VkDevice handle, uint32_t count, const VkWri
     }
 }
 
-// The driver's pass and framebuffer give the application its handles, and are never begun.
-template <typename Info, auto create>
-VkResult create_pass(Adversary& device, VkDevice handle, const Info* info, Allocator allocator, VkRenderPass* pass) {
-    auto description = std::make_shared<const spec::RenderPass>(layer::decode(*info));
-    check((device.next.*create)(handle, info, allocator, pass), "vkCreateRenderPass");
-    device.passes[*pass] = std::move(description);
+// The driver never sees the application's render passes and framebuffers.
+template <typename Info>
+VkResult create_pass(Adversary& device, VkDevice, const Info* info, Allocator, VkRenderPass* pass) {
+    *pass = add_own_object(device.passes, std::make_shared<const spec::RenderPass>(layer::decode(*info)));
     return VK_SUCCESS;
 }
 
-VkResult create_framebuffer(Adversary& device, VkDevice handle, const VkFramebufferCreateInfo* info,
-                            Allocator allocator, VkFramebuffer* framebuffer) {
+void get_granularity(Adversary&, VkDevice, VkRenderPass, VkExtent2D* granularity) {
+    *granularity = {1, 1};
+}
+
+VkResult create_framebuffer(Adversary& device, VkDevice, const VkFramebufferCreateInfo* info, Allocator,
+                            VkFramebuffer* framebuffer) {
     require_modelled(info->flags == 0, "imageless framebuffers");
     const std::vector<VkImageView> views(info->pAttachments, info->pAttachments + info->attachmentCount);
     for (VkImageView view : views)
         require_modelled((device.views.at(view).layers & 1) != 0, "attachments that begin above layer 0");
-    check(device.next.vkCreateFramebuffer(handle, info, allocator, framebuffer), "vkCreateFramebuffer");
-    device.framebuffers[*framebuffer] = {views, info->width, info->height, info->layers};
+    *framebuffer = add_own_object(
+        device.framebuffers, std::make_shared<const Framebuffer>(Framebuffer{views, info->width, info->height, info->layers}));
     return VK_SUCCESS;
 }
 
@@ -244,11 +246,11 @@ void add_object_hooks(std::vector<layer::Hook>& hooks) {
          GUARDED_HOOK(vkResetDescriptorPool, reset_descriptor_pool),
          GUARDED_HOOK(vkDestroyDescriptorPool, destroy_descriptor_pool),
          GUARDED_HOOK(vkUpdateDescriptorSets, update_sets),
-         GUARDED_HOOK(vkCreateRenderPass, create_pass<VkRenderPassCreateInfo, &VolkDeviceTable::vkCreateRenderPass>),
-         GUARDED_HOOK(vkCreateRenderPass2, create_pass<VkRenderPassCreateInfo2, &VolkDeviceTable::vkCreateRenderPass2>),
-         DESTROY_HOOK(RenderPass, passes),
+         GUARDED_HOOK(vkCreateRenderPass, create_pass<VkRenderPassCreateInfo>),
+         GUARDED_HOOK(vkCreateRenderPass2, create_pass<VkRenderPassCreateInfo2>),
+         GUARDED_HOOK(vkDestroyRenderPass, release<&Adversary::passes, VkRenderPass>), GUARDED_HOOK(vkGetRenderAreaGranularity, get_granularity),
          GUARDED_HOOK(vkCreateFramebuffer, create_framebuffer),
-         DESTROY_HOOK(Framebuffer, framebuffers)});
+         GUARDED_HOOK(vkDestroyFramebuffer, release<&Adversary::framebuffers, VkFramebuffer>)});
 }
 
 } // namespace vksubpass::adversary

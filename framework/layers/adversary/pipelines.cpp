@@ -1,8 +1,6 @@
 // Learns from a pipeline's shaders and state what its commands will access.
 #include "layers/adversary/recipe.hpp"
 
-#include <bit>
-
 namespace vksubpass::adversary {
 namespace {
 
@@ -28,11 +26,6 @@ VkResult create_layout(Adversary& device, VkDevice handle, const VkPipelineLayou
                                    delete kept;
                                }};
     return VK_SUCCESS;
-}
-
-template <auto objects, typename Handle>
-void release(Adversary& device, VkDevice, Handle object, Allocator) {
-    (device.*objects).erase(object);
 }
 
 spec::Stages pipeline_stage(VkShaderStageFlagBits shader) {
@@ -105,7 +98,7 @@ spec::Accesses test_accesses(const VkGraphicsPipelineCreateInfo& info, VkImageAs
     return accesses;
 }
 
-std::shared_ptr<Pipeline> describe_graphics(Adversary& device, const VkGraphicsPipelineCreateInfo& given) {
+std::shared_ptr<const Pipeline> describe_graphics(Adversary& device, const VkGraphicsPipelineCreateInfo& given) {
     require_modelled(given.renderPass != VK_NULL_HANDLE, "dynamic rendering");
     const spec::RenderPass& pass = *device.passes.at(given.renderPass);
     const spec::Subpass& subpass = pass.subpasses[given.subpass];
@@ -138,11 +131,8 @@ std::shared_ptr<Pipeline> describe_graphics(Adversary& device, const VkGraphicsP
 VkResult create_graphics(Adversary& device, VkDevice, VkPipelineCache, uint32_t count,
                          const VkGraphicsPipelineCreateInfo* infos, Allocator, VkPipeline* handles) {
     std::fill_n(handles, count, VkPipeline{});
-    for (uint32_t index = 0; index < count; ++index) {
-        auto pipeline = describe_graphics(device, infos[index]);
-        handles[index] = std::bit_cast<VkPipeline>(uint64_t{reinterpret_cast<uintptr_t>(pipeline.get())});
-        device.pipelines[handles[index]] = std::move(pipeline);
-    }
+    for (uint32_t index = 0; index < count; ++index)
+        handles[index] = add_own_object(device.pipelines, describe_graphics(device, infos[index]));
     return VK_SUCCESS;
 }
 

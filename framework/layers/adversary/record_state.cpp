@@ -153,7 +153,7 @@ void record_barrier(Adversary& device, VkCommandBuffer buffer, const layer::Pipe
 
 void begin_pass(Adversary& device, VkCommandBuffer buffer, const VkRenderPassBeginInfo* info, auto) {
     BeginPass begin = {.pass = device.passes.at(info->renderPass),
-                       .framebuffer = device.framebuffers.at(info->framebuffer),
+                       .framebuffer = *device.framebuffers.at(info->framebuffer),
                        .area = info->renderArea,
                        .clears = copy_of(info->pClearValues, info->clearValueCount)};
     for (VkImageView view : begin.framebuffer.views) {

@@ -5,6 +5,8 @@
 #include "layers/plumbing/guard.hpp"
 #include "spec/timeline.hpp"
 
+#include <array>
+#include <bit>
 #include <functional>
 #include <map>
 #include <variant>
@@ -160,7 +162,7 @@ struct Adversary : layer::GuardedDevice {
     std::map<VkAccelerationStructureKHR, Structure> structures;
     std::map<VkDescriptorSet, DescriptorSet> sets;
     std::map<VkRenderPass, std::shared_ptr<const spec::RenderPass>> passes;
-    std::map<VkFramebuffer, Framebuffer> framebuffers;
+    std::map<VkFramebuffer, std::shared_ptr<const Framebuffer>> framebuffers;
     std::map<VkShaderModule, std::shared_ptr<const Module>> modules;
     std::map<VkPipelineLayout, std::shared_ptr<const VkPipelineLayout>> layouts;
     std::map<VkPipeline, std::shared_ptr<const Pipeline>> pipelines;
@@ -175,6 +177,20 @@ struct Adversary : layer::GuardedDevice {
 // A bit for each layer of a range. Images have at most 32.
 inline uint32_t layer_bits(uint32_t base, uint32_t count) {
     return (count >= 32 ? ~0U : (1U << count) - 1) << base;
+}
+
+// For an object that exists only in the layer. Its address is its handle.
+template <typename Handle, typename Object>
+Handle add_own_object(std::map<Handle, std::shared_ptr<Object>>& objects, std::shared_ptr<Object> object) {
+    const auto handle = std::bit_cast<Handle>(uint64_t{reinterpret_cast<uintptr_t>(object.get())});
+    objects[handle] = std::move(object);
+    return handle;
+}
+
+// The hook that destroys an object whose last user frees it.
+template <auto objects, typename Handle>
+void release(Adversary& device, VkDevice, Handle object, const VkAllocationCallbacks*) {
+    (device.*objects).erase(object);
 }
 
 // The hooks of each part of the layer.

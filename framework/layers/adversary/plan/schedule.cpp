@@ -172,6 +172,9 @@ private:
             kept_.emplace(earlier.position, later.position);
             return false;
         }
+        // The load races with that write as well. Reversing both would put the right contents back.
+        if (earlier.origin != Origin::transition && earlier.writes && writes_back_unchanged(later))
+            return false;
         const bool transition = earlier.origin == Origin::transition || later.origin == Origin::transition;
         if (transition)
             poison(later.origin == Origin::transition ? first : second, earlier.layers & later.layers);
@@ -183,6 +186,13 @@ private:
         if ((executed_in_order && !runs_late) || later.scope.stages == stage::host)
             order.add(first.step, second.step);
         return true;
+    }
+
+    [[nodiscard]] bool writes_back_unchanged(const Event& store) const {
+        return store.origin == Origin::store && std::ranges::none_of(events_, [&](const Event& event) {
+                   return event.pass == store.pass && event.resource == store.resource && event.writes &&
+                          event.origin != Origin::store && event.origin != Origin::transition;
+               });
     }
 
     // An access that races a layout transition reads garbage, or has its write destroyed.
