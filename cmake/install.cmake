@@ -13,9 +13,16 @@ else()
   # An RPATH, unlike a RUNPATH, also serves the libraries' own dependencies.
   target_link_options(vksubpass PRIVATE LINKER:--disable-new-dtags)
   set_target_properties(vksubpass PROPERTIES INSTALL_RPATH $ORIGIN/../${LAYER_SUBDIR})
-  # Set outright, since conda's compiler adds its own prefix, and with that its own Vulkan loader.
-  install(CODE "file(RPATH_SET FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/bin/vksubpass\"
-                     NEW_RPATH [[$ORIGIN/../${LAYER_SUBDIR}]])")
+  # conda's compiler adds its own prefix to all that it links, and with that its own Vulkan loader.
+  install(CODE "set(layer_subdir ${LAYER_SUBDIR})")
+  install(CODE [[
+    set(prefix "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}")
+    file(RPATH_SET FILE "${prefix}/bin/vksubpass" NEW_RPATH "$ORIGIN/../${layer_subdir}")
+    file(GLOB modules "${prefix}/${layer_subdir}/*vksubpass*.so")
+    foreach(module IN LISTS modules)
+      file(RPATH_REMOVE FILE "${module}")
+    endforeach()
+  ]])
 endif()
 
 set(CPACK_GENERATOR TGZ)

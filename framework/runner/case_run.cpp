@@ -129,7 +129,7 @@ int run_cases(const Options& options, std::vector<PlannedCase> cases) {
         throw SetupError("the shard is empty: there are more shards than cases");
     Console console(options.verbose || cases.size() == 1);
     CaseRun run(options, std::move(cases));
-    std::cout << describe(run.report.subjects) << std::endl;
+    std::cout << describe(run.report.subjects) << std::flush;
     run.run_all(console);
     const int status = run.conclude();
     console.summarise(run.report);

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <format>
 #include <iostream>
+#include <utility>
 
 namespace vksubpass {
 namespace {
@@ -108,6 +109,8 @@ void Console::show(const Result& result) {
     if (!verbose_ && !failure && !(warning && warnings_shown_++ < most_warnings))
         return;
     clear_progress();
+    if (!std::exchange(shown_any_, true))
+        std::cout << "\n";
     if (!verbose_ && failure && failures_shown_++ == most_failures_in_full)
         std::cout << "Further failures get one line each; --verbose and --output give them in full.\n";
     std::cout << heading(result);

@@ -23,6 +23,7 @@ private:
 
     bool verbose_;
     bool terminal_;
+    bool shown_any_ = false;
     std::chrono::steady_clock::time_point last_progress_ = std::chrono::steady_clock::now();
     size_t progress_width_ = 0;
     size_t failures_shown_ = 0;

@@ -70,7 +70,7 @@ public:
 
     int run() {
         begin();
-        std::cout << describe(report.subjects) << std::endl;
+        std::cout << describe(report.subjects) << std::flush;
         share(mix_.targets, count_, [&](Worker& worker) {
             while (run_batch(worker)) {
             }

@@ -51,7 +51,7 @@ int merge_runs(const Options& options) {
         parts.push_back(read_report(file));
     const auto [report, complete] = merge(std::move(parts));
     OutputFolder(options.output).finish(report);
-    std::cout << describe(report.subjects) << "\n";
+    std::cout << describe(report.subjects);
     Console console(options.verbose);
     for (const Result& result : report.cases)
         if (result.status != Status::missing)

@@ -143,7 +143,7 @@ Result Worker::place_blame(const Job& job, Result crash) const {
         if (!is_death(bare))
             bare.findings.push_back(
                 {Finding::Kind::error, crash.findings[0].id, "under validation    " + crash.reason});
-        bare.reason += ", without validation";
+        bare.reason += is_death(bare) ? ", with validation and without" : ", in a rerun without validation";
         return bare;
     }
     if (!is_death(alone(Validation::on))) {

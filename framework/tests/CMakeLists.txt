@@ -14,15 +14,33 @@ foreach(script IN LISTS script_tests)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT VKSUBPASS=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/vksubpass)
 endforeach()
 
-# The tests crash and hang their driver, so where lavapipe is to be found it is the only one that they see.
+find_library(VULKAN_LOADER NAMES vulkan vulkan-1 HINTS ENV VULKAN_SDK PATH_SUFFIXES lib)
 find_file(LAVAPIPE_MANIFEST NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json PATH_SUFFIXES share/vulkan/icd.d)
 find_path(VALIDATION_LAYER_DIR VkLayer_khronos_validation.json HINTS ENV VULKAN_SDK
           PATH_SUFFIXES share/vulkan/explicit_layer.d)
-get_directory_property(tests TESTS)
-set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT VK_LOADER_LAYERS_DISABLE=~implicit~ CMAKE=${CMAKE_COMMAND})
+set(environment VK_LOADER_LAYERS_DISABLE=~implicit~ CPACK=${CMAKE_CPACK_COMMAND} VULKAN_LOADER=${VULKAN_LOADER})
+# The tests crash and hang their driver, so where lavapipe is to be found it is the only one that they see.
 if(LAVAPIPE_MANIFEST)
-  set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT VK_DRIVER_FILES=${LAVAPIPE_MANIFEST})
+  list(APPEND environment VK_DRIVER_FILES=${LAVAPIPE_MANIFEST})
 endif()
 if(VALIDATION_LAYER_DIR)
-  set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT VK_LAYER_PATH=${VALIDATION_LAYER_DIR})
+  list(APPEND environment VK_LAYER_PATH=${VALIDATION_LAYER_DIR})
+  file(READ ${VALIDATION_LAYER_DIR}/VkLayer_khronos_validation.json manifest)
+  string(JSON layer_version GET "${manifest}" layer api_version)
 endif()
+
+# The suite itself, for each target, with the known defects of the release under test.
+set(expectations ${PROJECT_SOURCE_DIR}/suites/expectations)
+file(GLOB driver_defects CONFIGURE_DEPENDS ${expectations}/lavapipe-*.txt)
+list(TRANSFORM driver_defects REPLACE ".*/lavapipe-(.*)\\.txt" "--driver-defects;Mesa \\1;\\0")
+add_test(NAME driver_cases COMMAND vksubpass --target driver --validation on ${driver_defects})
+file(GLOB layer_defects CONFIGURE_DEPENDS ${expectations}/validation-layer-${layer_version}.txt)
+list(TRANSFORM layer_defects PREPEND --baseline=)
+add_test(NAME layer_cases COMMAND vksubpass --target layer ${layer_defects})
+if(NOT layer_defects)
+  # Every release has defects. With no record of this one's, the run need only reach its end.
+  set_tests_properties(layer_cases PROPERTIES PASS_REGULAR_EXPRESSION " passed, " FAIL_REGULAR_EXPRESSION "ended early")
+endif()
+
+get_directory_property(tests TESTS)
+set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT ${environment})

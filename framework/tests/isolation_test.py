@@ -29,7 +29,7 @@ class Mishaps(ProgramTest):
         expected = {
             "segfault": ("Crash", "driver: the worker died with signal 11"),
             "survivor": ("Pass", ""),
-            "abort": ("Crash", "signal 6 (Aborted), without validation"),
+            "abort": ("Crash", "signal 6 (Aborted), with validation and without"),
             "exit": ("Crash", "exit status 0"),
             "hang": ("Timeout", "no result within 1 s"),
             "wait": ("Timeout", "vkWaitForFences returned"),
