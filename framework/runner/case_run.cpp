@@ -18,18 +18,32 @@ std::set<Target> targets_of(const std::vector<PlannedCase>& cases) {
     return targets;
 }
 
+// The cases of one device go together, across suites, in batches small enough to keep every worker busy to the end.
+std::vector<std::vector<size_t>> batches_of(const std::vector<PlannedCase>& cases, std::vector<size_t> positions) {
+    const auto device = [&](size_t position) { return cases[position].item->device_key; };
+    std::ranges::stable_sort(positions, {}, device);
+    const size_t largest = std::clamp<size_t>(positions.size() / 32, 1, 512);
+    std::vector<std::vector<size_t>> batches;
+    for (const size_t position : positions) {
+        if (batches.empty() || batches.back().size() == largest || device(batches.back().back()) != device(position))
+            batches.emplace_back();
+        batches.back().push_back(position);
+    }
+    return batches;
+}
+
 } // namespace
 
 CaseRun::CaseRun(const Options& given, std::vector<PlannedCase> cases)
     : Run(given, targets_of(cases)), cases_(std::move(cases)) {
     report.cases.reserve(cases_.size());
     for (const auto& [item, purpose, job] : cases_)
-        report.cases.push_back({.name = item.name, .target = job.target, .status = Status::missing});
+        report.cases.push_back({.name = item->name, .target = job.target, .status = Status::missing});
     begin();
 }
 
 std::optional<Result> CaseRun::listed_skip(size_t position) const {
-    const std::string reason = expectations.skip_reason(cases_[position].item.name);
+    const std::string reason = expectations.skip_reason(cases_[position].item->name);
     return reason.empty() ? std::nullopt : std::optional(Result{.status = Status::skip, .reason = reason});
 }
 
@@ -67,29 +81,24 @@ void CaseRun::run_target(Target target, Console& console) {
             console.progress(std::format("{} of {} cases, {} failed", finished_, cases_.size(), failed_));
     };
     std::vector<size_t> positions;
-    std::vector<Job> jobs;
     for (size_t position = 0; position < cases_.size(); ++position) {
         if (cases_[position].job.target != target)
             continue;
-        if (const std::optional<Result> skip = listed_skip(position)) {
+        if (const std::optional<Result> skip = listed_skip(position))
             report_result(position, *skip);
-        } else {
+        else
             positions.push_back(position);
-            jobs.push_back(cases_[position].job);
-        }
     }
-    if (jobs.empty())
+    if (positions.empty())
         return;
-    // Neighbours go to one worker, since they tend to need the same device.
+    const std::vector<std::vector<size_t>> batches = batches_of(cases_, positions);
     std::atomic<size_t> next = 0;
-    share({target}, jobs.size(), [&](Worker& worker) {
-        for (;;) {
-            const size_t size = worker.batch_size(), first = next.fetch_add(size);
-            if (first >= jobs.size())
-                return;
-            worker.run(
-                std::span(jobs).subspan(first, std::min(size, jobs.size() - first)),
-                [&](size_t offset, Result result) { report_result(positions[first + offset], std::move(result)); });
+    share({target}, positions.size(), [&](Worker& worker) {
+        for (size_t batch = next++; batch < batches.size(); batch = next++) {
+            std::vector<Job> jobs;
+            for (const size_t position : batches[batch])
+                jobs.push_back(cases_[position].job);
+            worker.run(jobs, [&](size_t job, Result result) { report_result(batches[batch][job], std::move(result)); });
         }
     });
 }
@@ -109,7 +118,7 @@ int CaseRun::conclude() {
         const bool unanswered = status != Status::pass && result.required.empty() && result.vuids.empty();
         if (unanswered && !options.output.empty())
             guard([&] {
-                Topics topics = cases_[position].item.build()->topics();
+                Topics topics = cases_[position].item->build()->topics();
                 result.required = std::move(topics.required);
                 result.vuids = std::move(topics.vuids);
             });

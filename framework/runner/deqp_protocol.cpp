@@ -114,7 +114,7 @@ int list_cases(const std::string& mode, const std::vector<PlannedCase>& cases) {
     for (const PlannedCase& planned : cases) {
         if (std::exchange(suite, planned.job.source) != planned.job.source)
             text += std::format("GROUP: {}\n", suite);
-        text += std::format("TEST: {}\n", planned.item.name);
+        text += std::format("TEST: {}\n", planned.item->name);
     }
     // The name that piglit's deqp_vk profile looks for, in the working folder.
     if (mode == "txt-caselist")

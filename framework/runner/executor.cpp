@@ -3,6 +3,7 @@
 #include "gpu/session.hpp"
 #include "runner/platform.hpp"
 #include "runner/saved_case.hpp"
+#include "runner/selection.hpp"
 
 #include <algorithm>
 #include <iostream>
@@ -65,16 +66,12 @@ Subjects Executor::identify(Target target) {
     return subjects;
 }
 
-std::unique_ptr<Check> Executor::build(const Job& job) {
+std::unique_ptr<Check> Executor::build(const Job& job) const {
     if (job.kind == Job::Kind::generated)
         return generator_of(job.source).generate(setup_.settings.seed, job.index);
     if (job.kind == Job::Kind::saved)
         return load_specimen(job);
-    if (listed_suite_ != job.source) {
-        listed_cases_ = std::ranges::find(suites(), job.source, &Suite::name)->cases();
-        listed_suite_ = job.source;
-    }
-    return listed_cases_.at(job.index).build();
+    return cases_of(*std::ranges::find(suites(), job.source, &Suite::name)).at(job.index).build();
 }
 
 int serve_as_worker() {

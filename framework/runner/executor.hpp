@@ -15,12 +15,10 @@ public:
 
 private:
     Subjects identify(Target target);
-    std::unique_ptr<Check> build(const Job& job);
+    [[nodiscard]] std::unique_ptr<Check> build(const Job& job) const;
 
     WorkerSetup setup_;
     std::unique_ptr<gpu::Session> session_;
-    std::string listed_suite_;
-    std::vector<Case> listed_cases_;
 };
 
 // The argument that makes the program a worker, and its main function: jobs come on standard input.

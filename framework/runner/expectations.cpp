@@ -118,7 +118,7 @@ public:
         std::set<int> matched;
         for (const Suite& suite : suites())
             if (matched.size() < lines_.size())
-                for (const Case& item : suite.cases())
+                for (const Case& item : cases_of(suite))
                     for (const int index : match(item.name))
                         matched.insert(index);
         std::vector<const Line*> rest;

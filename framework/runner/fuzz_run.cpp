@@ -19,6 +19,8 @@ using Clock = std::chrono::steady_clock;
 
 constexpr Seconds default_duration{10};
 constexpr Seconds longest_shrink{60};
+constexpr Seconds batch_time{0.03};
+constexpr uint64_t largest_batch = 1024;
 constexpr const char* default_folder = "vksubpass-fuzz";
 
 // Deals case numbers to the generators by weight. Each sees its own indices in order, whatever the others are.
@@ -72,7 +74,7 @@ public:
         begin();
         std::cout << describe(report.subjects) << std::flush;
         share(mix_.targets, count_, [&](Worker& worker) {
-            while (run_batch(worker)) {
+            for (uint64_t size = 4; run_batch(worker, size);) {
             }
         });
         tally_causes();
@@ -91,14 +93,16 @@ private:
         std::optional<size_t> cause; // among the report's cases; empty while its first failure is being shrunk
     };
 
-    bool run_batch(Worker& worker) {
-        const uint64_t size = worker.batch_size(), first = next_.fetch_add(size);
+    // Batches grow or shrink until one takes a few hundredths of a second.
+    bool run_batch(Worker& worker, uint64_t& size) {
+        const uint64_t first = next_.fetch_add(size);
         if (first >= count_ || (duration_ && first != 0 && Clock::now() - start_ > *duration_))
             return false;
         std::vector<Job> jobs;
         for (uint64_t number = first; number < std::min(first + size, count_); ++number)
             jobs.push_back(mix_.job(number));
         std::vector<std::tuple<const Job*, Failure, Group*>> novel;
+        const auto start = Clock::now();
         guard([&] {
             worker.run(jobs, [&](size_t offset, Result result) {
                 Failure failure{nullptr, std::move(result)};
@@ -106,6 +110,7 @@ private:
                     novel.emplace_back(&jobs[offset], std::move(failure), group);
             });
         });
+        size = std::clamp<uint64_t>(Clock::now() - start < batch_time ? size * 2 : size * 3 / 4, 1, largest_batch);
         // Even once the run is ending, what was found is saved, as far as it has been shrunk.
         for (auto& [job, failure, group] : novel) {
             const Generator& generator = generator_of(job->source);
@@ -203,7 +208,8 @@ int run_replay(Options options) {
     const SavedCase saved = read_saved_case(options.files[0]);
     if (!options.seed_given)
         options.settings.seed = saved.seed;
-    const PlannedCase planned{{"replay." + saved.job.source, [&] { return load_specimen(saved.job); }}, "", saved.job};
+    const Case item{"replay." + saved.job.source, [&] { return load_specimen(saved.job); }};
+    const PlannedCase planned{&item, "", saved.job};
     std::cout << printable(explanation(planned)) << "\n";
     return run_cases(options, {planned});
 }

@@ -52,7 +52,7 @@ class Registry {
 public:
     Registry(const Options& options, std::vector<PlannedCase> cases) : options_(options), cases_(std::move(cases)) {
         for (size_t index = 0; index < cases_.size(); ++index) {
-            const std::string& name = cases_[index].item.name;
+            const std::string& name = cases_[index].item->name;
             tests_.push_back(testing::RegisterTest(std::string(suite_of(name)).c_str(),
                                                    name.c_str() + name.find('.') + 1, nullptr, nullptr, __FILE__,
                                                    __LINE__, [this, index] { return new Test(*this, index); }));

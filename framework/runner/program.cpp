@@ -39,7 +39,7 @@ std::string answer(const Options& options) {
             text += std::format("{:40} {}\n", fault.name, fault.description);
     } else {
         for (const PlannedCase& planned : selection(options))
-            text += (options.command == Command::list ? planned.item.name : explanation(planned)) + "\n";
+            text += (options.command == Command::list ? planned.item->name : explanation(planned)) + "\n";
     }
     return text;
 }

@@ -3,6 +3,7 @@
 #include "gpu/errors.hpp"
 #include "report/text.hpp"
 #include "runner/names.hpp"
+#include "spec/features.hpp"
 
 #include <algorithm>
 #include <format>
@@ -40,10 +41,13 @@ bool asks_for_topics(const Criteria& criteria) {
     return !criteria.features.empty() || !criteria.without.empty() || !criteria.vuids.empty();
 }
 
-// Filters by topic, and keeps every topic that it has seen so as to tell a misspelt one.
+// Filters by topic, and keeps the topics that it has seen so as to tell a misspelt one.
 class TopicFilter {
 public:
-    explicit TopicFilter(const Criteria& criteria) : criteria_(criteria) {}
+    explicit TopicFilter(const Criteria& criteria) : criteria_(criteria) {
+        for (const std::string& name : all_features().names_with_extensions())
+            features_.insert(name);
+    }
 
     bool admits(const Case& item) {
         if (!asks_for_topics(criteria_))
@@ -59,29 +63,19 @@ public:
                (criteria_.vuids.empty() || std::ranges::any_of(criteria_.vuids, has_vuid));
     }
 
-    void require_known_topics() {
-        for (const Suite& suite : suites())
-            if (!first_unknown().empty())
-                for (const Case& item : suite.cases())
-                    admits(item);
-        if (const std::string complaint = first_unknown(); !complaint.empty())
-            throw SetupError(complaint);
-    }
-
-private:
-    [[nodiscard]] std::string first_unknown() const {
+    void require_known_topics() const {
         const Names features(features_.begin(), features_.end());
         const Names vuids(vuids_.begin(), vuids_.end());
         for (const Names* list : {&criteria_.features, &criteria_.without})
             for (const std::string& typed : *list)
                 if (!holds(features, typed, is_feature))
-                    return "no case is about the feature '" + typed + "'" + nearest(typed, features);
+                    throw SetupError("no case is about the feature '" + typed + "'" + nearest(typed, features));
         for (const std::string& typed : criteria_.vuids)
             if (!holds(vuids, typed, is_vuid))
-                return "no case is about the VUID '" + typed + "'" + nearest_vuids(typed, vuids);
-        return "";
+                throw SetupError("no chosen case is about the VUID '" + typed + "'" + nearest_vuids(typed, vuids));
     }
 
+private:
     static std::string nearest_vuids(const std::string& typed, Names vuids) {
         if (typed.find('-') == std::string::npos)
             for (std::string& vuid : vuids)
@@ -103,20 +97,32 @@ std::set<Target> targets_of(const Criteria& criteria) {
 
 [[noreturn]] void refuse_pattern(const std::string& pattern) {
     Globs glob({pattern});
-    Names valid;
+    Names suite_names, valid;
     for (const Suite& suite : suites()) {
-        valid.push_back(std::string(suite.name) + ".*");
-        for (Case& item : suite.cases()) {
+        suite_names.emplace_back(suite.name);
+        if (!glob.may_match_in(suite.name))
+            continue;
+        for (const Case& item : cases_of(suite)) {
             if (glob.match(item.name))
                 throw SetupError(std::format("'{}' matches only {} cases, which --target leaves out", pattern,
                                              name_of(suite.target)));
-            valid.push_back(std::move(item.name));
+            valid.push_back(item.name);
         }
     }
-    throw SetupError("no case matches '" + pattern + "'" + nearest(pattern, valid));
+    const std::string hint = valid.empty() ? nearest(suite_of(pattern), suite_names) : nearest(pattern, valid);
+    throw SetupError("no case matches '" + pattern + "'" + hint);
 }
 
 } // namespace
+
+const std::vector<Case>& cases_of(const Suite& suite) {
+    // Never freed, since that would only delay the exit.
+    static auto& listed = *new std::map<std::string_view, std::vector<Case>>();
+    const auto [entry, is_new] = listed.try_emplace(suite.name);
+    if (is_new)
+        entry->second = suite.cases();
+    return entry->second;
+}
 
 std::vector<PlannedCase> select_cases(const Criteria& criteria) {
     const std::set<Target> targets = targets_of(criteria);
@@ -132,11 +138,11 @@ std::vector<PlannedCase> select_cases(const Criteria& criteria) {
             if (suite.target != target || !listed)
                 continue;
             Job job{Job::Kind::listed, target, std::string(suite.name)};
-            for (Case& item : suite.cases()) {
+            for (const Case& item : cases_of(suite)) {
                 if ((criteria.patterns.empty() || patterns.match(item.name)) &&
                     (!criteria.included || included.match(item.name)) && !excluded.match(item.name) &&
                     topics.admits(item))
-                    selection.push_back({std::move(item), suite.purpose, job});
+                    selection.push_back({&item, suite.purpose, job});
                 ++job.index;
             }
         }
@@ -166,16 +172,16 @@ std::vector<std::string> unknown_cases(const std::vector<std::string>& names) {
     for (const Suite& suite : suites()) {
         const auto first = unknown.lower_bound(std::string(suite.name) + ".");
         if (first != unknown.end() && suite_of(*first) == suite.name)
-            for (const Case& item : suite.cases())
+            for (const Case& item : cases_of(suite))
                 unknown.erase(item.name);
     }
     return {unknown.begin(), unknown.end()};
 }
 
 std::string explanation(const PlannedCase& planned) {
-    const std::unique_ptr<Check> check = planned.item.build();
+    const std::unique_ptr<Check> check = planned.item->build();
     const Topics topics = check->topics();
-    std::string text = planned.item.name + "\n";
+    std::string text = planned.item->name + "\n";
     const std::pair<std::string_view, std::string> rows[] = {
         {"purpose", std::string(planned.purpose)},
         {"judges", std::format("the {}", name_of(planned.job.target))},

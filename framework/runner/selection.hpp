@@ -20,10 +20,13 @@ struct Criteria {
 };
 
 struct PlannedCase {
-    Case item;
+    const Case* item = nullptr;
     std::string_view purpose;
     Job job;
 };
+
+// Lists a suite once in a process, since for some that takes a while. For one thread only.
+const std::vector<Case>& cases_of(const Suite& suite);
 
 // Driver cases first, then by suite. Throws SetupError, with the cause, where nothing matches.
 std::vector<PlannedCase> select_cases(const Criteria& criteria);

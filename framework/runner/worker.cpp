@@ -18,7 +18,6 @@ using Clock = std::chrono::steady_clock;
 constexpr Seconds least_time_to_load = 20s;
 // Lets a wait that ran out be reported by the worker, which knows the call.
 constexpr Seconds grace = 500ms;
-constexpr size_t largest_batch = 1024;
 constexpr std::string_view died = "the worker died with ";
 
 std::string last_output(const Process::Ending& ending) {
@@ -105,7 +104,6 @@ Reply Worker::collect(const Job& job, Seconds limit, bool unhurried) {
 }
 
 void Worker::run(std::span<const Job> jobs, const std::function<void(size_t, Result)>& done) {
-    double busy_seconds = 0;
     for (size_t next = 0; next < jobs.size();) {
         for (const Job& job : jobs.subspan(next))
             identify(job.target);
@@ -114,13 +112,10 @@ void Worker::run(std::span<const Job> jobs, const std::function<void(size_t, Res
             const Job& job = jobs[next];
             Reply reply = collect(job, setup_.settings.timeout, jobs.size() - next > 32);
             spent = reply.spent;
-            busy_seconds += reply.result.seconds;
             const bool in_doubt = places_blame_ && is_death(reply.result) && subjects_.at(job.target).validation;
             done(next, in_doubt ? place_blame(job, std::move(reply.result)) : std::move(reply.result));
         }
     }
-    if (jobs.size() > 1 || batch_size_ == 1)
-        batch_size_ = std::clamp<size_t>(busy_seconds < 0.03 ? batch_size_ * 2 : batch_size_ * 3 / 4, 1, largest_batch);
 }
 
 Result Worker::run(const Job& job) {

@@ -19,8 +19,6 @@ public:
     // Hands over each result, with its position, as it comes. Results lack their name.
     void run(std::span<const Job> jobs, const std::function<void(size_t, Result)>& done);
     Result run(const Job& job);
-    // So many jobs keep it busy for a few hundredths of a second.
-    [[nodiscard]] size_t batch_size() const { return batch_size_; }
     // Lets the process destroy its devices and exit. Returns what went wrong with that, if anything.
     std::string retire();
 
@@ -34,7 +32,6 @@ private:
     std::unique_ptr<Process> process_;
     std::set<Target> loaded_; // by the present process
     std::map<Target, Subjects> subjects_;
-    size_t batch_size_ = 4;
     bool places_blame_ = true;
 };
 
