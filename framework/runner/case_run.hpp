@@ -8,7 +8,7 @@ namespace vksubpass {
 
 class CaseRun : public Run {
 public:
-    CaseRun(const Options& options, std::vector<PlannedCase> cases);
+    CaseRun(const Options& given, std::vector<PlannedCase> cases);
 
     void run_all(Console& console);
     // Throws Stopped and SetupError, so it is for use inside guard().

@@ -51,7 +51,7 @@ public:
     }
     ~Log() { qpa_ << "\n#endSession\n"; }
 
-    static void begin(const std::string& name) { std::cout << "\nTest case '" << name << "'.." << std::endl; }
+    static void begin(const std::string& name) { std::cout << "\nTest case '" << name << "'..\n" << std::flush; }
 
     void end(const Result& result, const std::string& text) {
         const std::string status(deqp_status(result.status));
@@ -60,7 +60,8 @@ public:
             reason = std::string(name_of(result.status)) + (reason.empty() ? "" : ": " + reason);
         if (qpa_.is_open())
             write_case(result, status, reason, defused(printable(text)));
-        std::cout << indented(defused(printable(text)), "| ") << "  " << status << " (" << reason << ")" << std::endl;
+        std::cout << indented(defused(printable(text)), "| ") << "  " << status << " (" << reason << ")\n"
+                  << std::flush;
     }
 
 private:
@@ -158,7 +159,7 @@ int run_as_deqp(Options options) {
             const Result result = run.run_one(position);
             log.end(result, details(result));
         }
-        std::cout << "\nDONE!" << std::endl;
+        std::cout << "\nDONE!\n" << std::flush;
     });
     const int status = run.conclude();
     for (const std::string& note : run.report.notes)

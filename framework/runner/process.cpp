@@ -88,7 +88,7 @@ void Process::read_some(std::chrono::milliseconds patience) {
     };
     if ((source.events & REPROC_EVENT_ERR) != 0) {
         const std::string_view text = read(REPROC_STREAM_ERR, output_open_);
-        if ((output_allowance -= std::ssize(text)) >= 0)
+        if (output_allowance.fetch_sub(std::ssize(text)) >= std::ssize(text))
             std::fwrite(text.data(), 1, text.size(), stderr);
         last_output_ += text;
         last_output_.erase(0, last_output_.size() - std::min(last_output_.size(), last_output_size));

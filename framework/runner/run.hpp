@@ -15,7 +15,7 @@ constexpr int exit_unusable = 2;
 class Run {
 public:
     // Checks the files that the options name, and then loads the targets. Throws where the run cannot be made.
-    Run(const Options& options, const std::set<Target>& targets);
+    Run(const Options& given, const std::set<Target>& targets);
 
     // Starts the output files, with the report's cases as they stand.
     void begin();
