@@ -35,7 +35,9 @@ VkInstance create_instance(const InstanceOptions& options) {
                                         .apiVersion = options.api_version};
     // The one way to turn synchronization validation on that every release of the layer knows.
     const VkValidationFeatureEnableEXT synchronization = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT;
-    const VkValidationFeaturesEXT validation{VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT, nullptr, 1, &synchronization};
+    // Checking shaders would take most of a layer case's time, and says nothing about dependencies.
+const VkValidationFeatureDisableEXT shaders = VK_VALIDATION_FEATURE_DISABLE_SHADERS_EXT;
+const VkValidationFeaturesEXT validation{VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT, nullptr, 1, &synchronization, options.null_driver ? 1U : 0U, &shaders};
     VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                               .pApplicationInfo = &application,
                               .enabledLayerCount = static_cast<uint32_t>(options.layers.size()),
