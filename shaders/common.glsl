@@ -7,7 +7,7 @@ layout(push_constant) uniform Constants { Parameters p; };
 // Most of a case's time goes to compiling its pipelines, so what it does not use is switched off before that.
 layout(constant_id = 0) const bool slow = false;
 layout(constant_id = 1) const bool shifted = false;
-layout(constant_id = 2) const bool several_targets = false;
+
 
 uint cell_number(uvec3 cell) { return (cell.z * p.height + cell.y) * p.width + cell.x; }
 
@@ -36,7 +36,7 @@ uint pack_texel(uvec4 texel) {
     if (p.read_bits == 32u)
         return texel.x;
     texel &= (1u << p.read_bits) - 1u;
-    return texel.x | texel.y << p.read_bits | (p.read_bits == 8u ? texel.z << 16u | texel.w << 24u : 0u);
+    return (texel.x | texel.y << p.read_bits | (p.read_bits == 8u ? texel.z << 16u | texel.w << 24u : 0u)) & p.read_mask;
 }
 
 uint pack_texel(vec4 texel) { return p.read_bits == 0u ? uint(texel.x * 4096.0) : pack_texel(uvec4(ivec4(texel))); }

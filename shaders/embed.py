@@ -12,7 +12,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parent
 # A shader is compiled with and without each of these that its text mentions. The order is that of gpu::Variant.
-SWITCHES = ("MULTIVIEW", "LAYERED", "FLOAT", "MULTISAMPLE", "SECOND_INPUT", "ENCODED")
+SWITCHES = ("MULTIVIEW", "LAYERED", "FLOAT", "MULTISAMPLE", "SECOND_INPUT", "ENCODED", "SEVERAL_TARGETS")
 NEED_SPIRV_1_4 = ("GL_EXT_mesh_shader", "GL_EXT_ray_tracing", "GL_EXT_ray_query")
 
 

@@ -27,6 +27,7 @@ struct Parameters {
     uint mirrored;
     int shift;
     uint read_bits;  // of each channel of the resource; 0 for depth
+    uint read_mask; // leaves out the channels that its format lacks
     uint write_bits; // of each channel of the colour target
     uint stencil_half; // 1 or 2 draws only the cells whose top bit is 0 or 1
     float depth_bias;

@@ -6,7 +6,6 @@
 #include "scenario/json.hpp"
 #include "scenario/repair.hpp"
 #include "scenario/soundness.hpp"
-#include "scenario/weakening.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -33,12 +32,7 @@ Topics PlanCheck::topics() const {
 }
 
 std::string PlanCheck::explain() const {
-    const std::string text = vksubpass::explain(plan_);
-    if (target_ == Target::layer)
-        return text + explain_races(plan_);
-    return controls(plan_.scenario).empty()
-               ? text + "By design it rests on no explicit dependency, so it has no control.\n"
-               : text;
+    return vksubpass::explain(plan_) + (target_ == Target::layer ? explain_races(plan_) : "");
 }
 
 Result PlanCheck::run(gpu::Session& session) const {

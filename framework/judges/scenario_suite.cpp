@@ -77,8 +77,7 @@ std::vector<Case> layer_cases(std::string_view suite, std::span<const NamedWeake
                 cases.push_back(
                     {name + which + std::string(suffix),
                      [&named, index, weakening] {
-                         return std::make_unique<PlanCheck>(weaken(named.scenario, index, weakening)->plan,
-                                                            Target::layer);
+                         return std::make_unique<PlanCheck>(*weaken(named.scenario, index, weakening), Target::layer);
                      },
                      device_key(named.scenario,
                                 weakening == Weakening::void_masks ? Spelling::barrier2 : *named.scenario.spelling)});

@@ -144,6 +144,7 @@ Parameters parameters_of(const Plan& plan, uint32_t step_index, Round round) {
     parameters.mirrored = step.operation.mirrored;
     parameters.shift = kind.is_linear() ? 0 : step.operation.shift;
     parameters.read_bits = resource.format->channel_bits;
+    parameters.read_mask = ~0U >> (32 - 8 * resource.format->bytes);
     const uint32_t target = plan.color_target(step);
     parameters.write_bits = target == nowhere ? 32 : plan.stores[target].format->channel_bits;
     parameters.depth_bias = kind.effect == Effect::test_depth ? 0.0F : 0.5F;

@@ -26,6 +26,8 @@ std::string_view why_invisible(const Hazard& pair) {
     if ((only_loads(first) && pair.boundary != Boundary::outgoing) ||
         (only_loads(second) && pair.boundary != Boundary::incoming))
         return "a load and store alone matter only to work outside the pass";
+    if (first.role == PassRole::clears && pair.boundary == Boundary::subpasses)
+        return "a load operation precedes every other use in the pass, dependency or none";
     if (first.use == Use::density_map)
         return "a stale density map need not coarsen anything";
     if (first.medium == Medium::structure && first.writes() && second.writes())
@@ -72,10 +74,8 @@ Scenario Hazard::across(Dependency dependency) const {
         dependency.flags |= first.kind->in_framebuffer_space() ? by_region : 0;
         return {.subpasses = {{first, op("barrier"), second}}, .dependencies = {dependency}};
     default:
-        // A load operation comes before every other use of its attachment.
-        return {.subpasses = {{first}, {second}},
-                .dependencies = {dependency},
-                .implicit_order = first.kind->role == PassRole::clears};
+
+        return {.subpasses = {{first}, {second}}, .dependencies = {dependency}};
     }
 }
 

@@ -201,6 +201,19 @@ void preserve_attachments(spec::RenderPass& pass) {
     }
 }
 
+// In lavapipe a pipeline without colour attachments turns independent write masks off for all later ones. That is no
+// matter of dependencies, so a plan that needs such masks gives every subpass a colour attachment, if only an unused
+// one.
+void keep_write_masks_independent(Plan& plan) {
+    const auto has_several = [](const spec::Subpass& subpass) { return subpass.colors.size() > 1; };
+    if (std::ranges::none_of(plan.passes.front().info.subpasses, has_several))
+        return;
+    for (Pass& pass : plan.passes) {
+        for (spec::Subpass& subpass : pass.info.subpasses)
+            subpass.colors.resize(std::max<size_t>(1, subpass.colors.size()));
+    }
+}
+
 } // namespace
 
 void describe_passes(Plan& plan) {
@@ -221,6 +234,7 @@ void describe_passes(Plan& plan) {
         pass.dependencies.push_back(spell(plan.scenario.dependencies[index], *plan.scenario.spelling, legacy_masks));
     }
     preserve_attachments(pass);
+    keep_write_masks_independent(plan);
 }
 
 } // namespace vksubpass

@@ -84,8 +84,6 @@ struct Scenario {
     Targets targets = Targets::readers;
     Recording recording = Recording::primary;
     std::optional<Spelling> spelling; // open in a suite; a plan needs one
-    // By design the render pass may order it all unasked. A test holds every other scenario to have a control.
-    bool implicit_order = false;
 
     bool operator==(const Scenario&) const = default;
 

@@ -2,6 +2,8 @@
 
 #include "scenario/soundness.hpp"
 
+#include <utility>
+
 namespace vksubpass {
 namespace {
 
@@ -73,28 +75,24 @@ bool spoil(Scenario& scenario, Dependency& dependency, Weakening weakening) {
     return dependency != original;
 }
 
+std::optional<Plan> if_racy(Scenario scenario) {
+    Plan plan = make_plan(std::move(scenario));
+    if (spec::races(timeline_of(plan), spec::Reading::generous).empty() || !invalidity(plan).empty())
+        return std::nullopt;
+    return plan;
+}
+
 } // namespace
 
-std::optional<Weakened> weaken(const Scenario& scenario, size_t dependency, Weakening weakening) {
-    std::optional<Plan> plan;
-    const auto attempt = [&](Scenario changed) {
-        if (plan = make_plan(std::move(changed)); !invalidity(*plan).empty())
-            plan.reset();
-    };
+std::optional<Plan> weaken(const Scenario& scenario, size_t dependency, Weakening weakening) {
+
+    Scenario changed = scenario;
     if (weakening == Weakening::absent) {
-        Scenario changed = scenario;
         remove(changed, dependency);
-        attempt(std::move(changed));
+        if (std::optional<Plan> without = if_racy(std::exchange(changed, scenario)))
+            return without;
     }
-    if (Scenario changed = scenario; !plan && spoil(changed, changed.dependencies[dependency], weakening))
-        attempt(std::move(changed));
-    if (!plan)
-        return std::nullopt;
-    spec::Timeline timeline = timeline_of(*plan);
-    std::vector<spec::Race> races = spec::races(timeline, spec::Reading::generous);
-    if (races.empty())
-        return std::nullopt;
-    return Weakened{std::move(*plan), std::move(races), std::move(timeline)};
+    return spoil(changed, changed.dependencies[dependency], weakening) ? if_racy(std::move(changed)) : std::nullopt;
 }
 
 std::vector<size_t> sampled_dependencies(const Scenario& scenario) {
@@ -109,8 +107,17 @@ std::vector<size_t> sampled_dependencies(const Scenario& scenario) {
 std::vector<Plan> controls(const Scenario& scenario) {
     std::vector<Plan> plans;
     for (const size_t index : sampled_dependencies(scenario)) {
-        if (std::optional<Weakened> weakened = weaken(scenario, index, Weakening::absent))
-            plans.push_back(std::move(weakened->plan));
+        if (std::optional<Plan> weakened = weaken(scenario, index, Weakening::absent))
+            plans.push_back(std::move(*weakened));
+    }
+    // An implicit dependency cannot be removed, but an empty explicit one displaces it.
+    for (uint32_t subpass = 0; scenario.dependencies.empty() && subpass < scenario.subpasses.size(); ++subpass) {
+        for (const auto& [src, dst] : {std::pair(external, subpass), std::pair(subpass, external)}) {
+            Scenario displaced = scenario;
+            empty_scopes(displaced.dependencies.emplace_back(Dependency{src, dst}));
+            if (std::optional<Plan> weakened = if_racy(std::move(displaced)))
+                plans.push_back(std::move(*weakened));
+        }
     }
     return plans;
 }

@@ -6,7 +6,7 @@
 namespace vksubpass {
 
 enum class Weakening {
-    absent, // or with empty scopes, where a rule demands that it be there
+    absent, // or with empty scopes, where a rule demands it or an implicit one would stand in
     source_stage,
     destination_stage,
     source_access,
@@ -16,19 +16,13 @@ enum class Weakening {
     wrong_view,
 };
 
-struct Weakened {
-    Plan plan;
-    std::vector<spec::Race> races; // under every reading of the specification; never none
-    spec::Timeline timeline;
-};
-
 // Empty unless the result is valid and certain to race. The scenario must be complete.
-std::optional<Weakened> weaken(const Scenario& scenario, size_t dependency, Weakening weakening);
+std::optional<Plan> weaken(const Scenario& scenario, size_t dependency, Weakening weakening);
 
 // The dependencies worth weakening: all of up to four, and otherwise the first two and the last two.
 std::vector<size_t> sampled_dependencies(const Scenario& scenario);
 
-// The scenario without each of those that it rests on.
+// The scenario without each of those that it rests on, implicit ones included.
 std::vector<Plan> controls(const Scenario& scenario);
 
 } // namespace vksubpass

@@ -272,7 +272,10 @@ std::vector<Race> conflicts(const Timeline& timeline, Reading reading) {
             if ((events[second].layers & layers) == 0 || !conflict(events[first], events[second], reading))
                 continue;
             pairs.push_back({first, second, false});
-            if (events[second].writes)
+            // A store follows the recorded commands; that it follows a resolve too is not said.
+            const bool past_resolve = reading == Reading::strict && events[first].origin == Origin::resolve &&
+                                      events[second].origin == Origin::store;
+            if (events[second].writes && !past_resolve)
                 overwritten |= events[second].layers;
         }
     }

@@ -40,10 +40,8 @@ TEST(RenderCases, AreValidFreeOfRacesAndReadOnlyDefinedValues) {
     });
 }
 
-TEST(RenderCases, RaceWithoutTheirDependencyUnlessMarked) {
-    each_case([](const std::string& name, const Plan& plan) {
-        EXPECT_TRUE(plan.scenario.implicit_order || !controls(plan.scenario).empty()) << name;
-    });
+TEST(RenderCases, RaceWithoutTheirDependency) {
+    each_case([](const std::string& name, const Plan& plan) { EXPECT_FALSE(controls(plan.scenario).empty()) << name; });
 }
 
 TEST(RenderCases, CoverManyCombinationsOfMasksAndFlags) {

@@ -18,8 +18,8 @@ std::unique_ptr<Specimen> for_layer(uint64_t seed, uint64_t index) {
     Random random(seed + 1, index);
     const size_t dependency = random.below(scenario.dependencies.size());
     const auto weakening = static_cast<Weakening>(random.below(static_cast<uint32_t>(Weakening::wrong_view) + 1));
-    std::optional<Weakened> weakened = weaken(scenario, dependency, weakening);
-    return std::make_unique<PlanCheck>(weakened ? std::move(weakened->plan) : make_plan(scenario), Target::layer);
+    std::optional<Plan> weakened = weaken(scenario, dependency, weakening);
+    return std::make_unique<PlanCheck>(weakened ? std::move(*weakened) : make_plan(scenario), Target::layer);
 }
 
 [[maybe_unused]] const bool registered[] = {
@@ -33,10 +33,10 @@ std::unique_ptr<Specimen> for_layer(uint64_t seed, uint64_t index) {
 
 SUITE(generated, "A fixed sample of the random scenarios that `vksubpass fuzz` runs.") {
     constexpr uint64_t sample_seed = 0;
-    for (uint64_t number = 0; number < 24; ++number) {
-        Scenario scenario = generate_scenario(sample_seed, number * 1000);
-        scenario.implicit_order = true;
-        add("sample" + std::to_string(number), std::move(scenario));
+    for (uint64_t index = 0; index < 24'000; index += 1000) {
+        // A few have dependencies that only a strict reading needs, and so could not fail.
+        if (Scenario scenario = generate_scenario(sample_seed, index); !controls(scenario).empty())
+            add("sample" + std::to_string(index / 1000), std::move(scenario));
     }
 }
 

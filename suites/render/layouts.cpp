@@ -32,7 +32,6 @@ SUITE(layouts, "Automatic layout transitions take their place within explicit an
             continue;
         const Operation use = {&kind};
         const auto add_implicit = [&](const std::string& name, Scenario scenario) {
-            scenario.implicit_order = true;
             add("implicit_" + name + kind.name, with(std::move(scenario), Layouts::transitioned));
         };
         add_implicit("", {.subpasses = {{use}}});

@@ -58,8 +58,7 @@ SUITE(masks, "Compound stages and accesses order what their members do.") {
         add("none_around_" + aspect + "_clear", {.subpasses = {{op(aspect + "_load_clear")}},
                                                  .dependencies = {{.src = external, .dst = 0, .before = {stage::none}},
                                                                   {.src = 0, .dst = external, .after = {stage::none}}},
-                                                 .layouts = Layouts::transitioned,
-                                                 .implicit_order = true});
+                                                 .layouts = Layouts::transitioned});
     }
 }
 

@@ -140,11 +140,9 @@ SUITE(shapes, "Dependencies that skip subpasses, form chains, branch and join.")
     for (uint32_t subpass = 0; subpass < 64; ++subpass) {
         attachments.subpasses.push_back({subpass % 2 == 0 ? op("color_write") : op("color_input_read")});
         storage.subpasses.push_back({subpass % 2 == 0 ? buffer_write : buffer_read});
-        for (const uint32_t back : {1U, 2U}) {
-            if (subpass >= back && (back == 1 || subpass % 2 == 0)) {
-                attachments.dependencies.push_back({.src = subpass - back, .dst = subpass, .flags = by_region});
-                storage.dependencies.push_back({subpass - back, subpass});
-            }
+        if (subpass > 0) {
+            attachments.dependencies.push_back({.src = subpass - 1, .dst = subpass, .flags = by_region});
+            storage.dependencies.push_back({subpass - 1, subpass});
         }
     }
     add("64_subpasses_of_attachments", attachments);

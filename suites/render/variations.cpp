@@ -48,6 +48,11 @@ std::vector<std::vector<Level>> factors(const Hazard& pair) {
         // Samples can be checked only through a reader.
         scenario.resources[0].multisampled = !pair.second.kind->writes();
     };
+    // Which layer an input attachment is read from is no matter of dependencies, and lavapipe gets it wrong.
+    const auto layers = [&pair](Scenario& scenario) {
+        if (pair.first.kind->use != Use::input_attachment && pair.second.kind->use != Use::input_attachment)
+            scenario.layers = 3;
+    };
     const auto views = [](Scenario& scenario) { scenario.view_masks.assign(scenario.subpasses.size(), 0b11); };
     const auto regional = [&pair](Scenario& scenario) {
         if (pair.in_framebuffer_space() && !pair.second.mirrored)
@@ -61,7 +66,7 @@ std::vector<std::vector<Level>> factors(const Hazard& pair) {
             {{"msaa", multisample}},
             {set("optimal", &Scenario::layouts, Layouts::optimal),
              set("transitioned", &Scenario::layouts, Layouts::transitioned)},
-            {set("layered", &Scenario::layers, 3U), {"multiview", views}},
+            {{"layered", layers}, {"multiview", views}},
             {full_words ? size(1, 1) : size(9, 7), size(67, 3), size(131, 97), size(200, 136)},
             {set("offset", &Scenario::margin, 1U), set("far_offset", &Scenario::margin, 13U)},
             {set("separate_targets", &Scenario::targets, Targets::separate), {"shared_target", shared}},
@@ -77,7 +82,7 @@ SUITE(variations, "Formats, samples, layouts, layers, sizes, targets and command
     using enum Boundary;
     const Hazard groups[][prime] = {
         {hazard("color_write", "color_input_read"), hazard("color_input_read", "color_write"),
-         hazard("color_blend", "color_blend"), hazard("color_load_clear", "color_input_read"),
+         hazard("color_blend", "color_blend"), hazard("color_clear_command", "color_input_read"),
          hazard("color_resolve_write", "color_input_read"), hazard("depth_early_write", "depth_input_read"),
          hazard("depth_late_write", "depth_early_test"), hazard("depth_late_write", "depth_resolve_read"),
          hazard("stencil_late_write", "stencil_input_read"), hazard("stencil_early_write", "stencil_late_test"),

@@ -107,8 +107,9 @@ VkPipeline make_pipeline(Workbench& bench, Owner& owner, const Plan& plan, const
                          bool slow) {
     const Kind& kind = step.kind();
     const auto blends = blend_states(plan, step);
-    const Switches switches(slow, step.operation.shift != 0, blends.size() > 1);
-    auto stages = shader_stages(bench, kind, variants_of(plan, step));
+    const Switches switches(slow, step.operation.shift != 0);
+    auto stages =
+        shader_stages(bench, kind, variants_of(plan, step) | (blends.size() > 1 ? variant::several_targets : 0));
     if (!plan.rasterizes(step))
         stages.pop_back();
     for (VkPipelineShaderStageCreateInfo& stage : stages)

@@ -64,7 +64,7 @@ VkPipelineShaderStageCreateInfo Workbench::shader(std::string_view stage, std::s
 }
 
 const Program& Workbench::program(const Kind& kind, uint32_t variants) {
-    const Switches switches(true, false, false);
+    const Switches switches(true, false);
     VkPipelineShaderStageCreateInfo stage = shader(kind.stage, kind.shader, variants);
     stage.pSpecializationInfo = &switches.info;
     Program& program = programs[stage.module];

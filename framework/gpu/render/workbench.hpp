@@ -21,12 +21,12 @@ constexpr VkDescriptorType descriptor_types[] = {VK_DESCRIPTOR_TYPE_STORAGE_BUFF
 
 // The specialization constants of shaders/common.glsl.
 struct Switches {
-    Switches(bool slow, bool shifted, bool several_targets) : values{slow, shifted, several_targets} {}
+    Switches(bool slow, bool shifted) : values{slow, shifted} {}
     Switches(const Switches&) = delete;
 
-    static constexpr VkSpecializationMapEntry entries[] = {{0, 0, 4}, {1, 4, 4}, {2, 8, 4}};
-    VkBool32 values[3];
-    VkSpecializationInfo info = {3, entries, sizeof(values), values};
+    static constexpr VkSpecializationMapEntry entries[] = {{0, 0, 4}, {1, 4, 4}};
+    VkBool32 values[2];
+    VkSpecializationInfo info = {2, entries, sizeof(values), values};
 };
 
 // A compute or ray tracing pipeline.
