@@ -197,6 +197,8 @@ Store store_for(const Scenario& scenario, uint32_t resource) {
         store.multisampled = store.multisampled || kind.role == PassRole::resolves_from;
         blended = blended || kind.effect == Effect::subtract;
     });
+    if (store.uses == 0)
+        return {Medium::buffer, find_format(VK_FORMAT_R32_UINT, Medium::buffer)};
     const VkFormat usual = usual_format(store, blended);
     const bool fixed = usual != VK_FORMAT_R32_UINT ? store.medium == Medium::color : store.used_as(Use::storage_image);
     const bool special = given.format == VK_FORMAT_R8G8_UNORM;
