@@ -60,6 +60,10 @@ set_up() {
     mkdir -p "$root/.deps"
     local prefix
     prefix=$(cd "$root/.deps" && pwd -P)/env
+    # conda's compiler cannot live under a path with spaces or the like.
+    if [[ $prefix == *[^[:alnum:]/._+@-]* ]]; then
+        prefix=${XDG_CACHE_HOME:-$HOME/.cache}/vksubpass/env-$(cksum <<<"$root" | cut -d ' ' -f 1)
+    fi
     if { flock 9 && install_pinned "$prefix"; } 9>"$root/.deps/lock"; then
         pinned=$prefix
         export PATH=$pinned/bin:$PATH CMAKE_PREFIX_PATH=$pinned CC=$pinned/bin/gcc CXX=$pinned/bin/g++
