@@ -150,6 +150,12 @@ int run_as_deqp(Options options) {
     if (deqp.run_mode != "execute")
         return list_cases(deqp.run_mode, cases);
 
+    // The runner reports these as missing; its list may be from another release.
+    std::vector<std::string> exact;
+    std::ranges::copy_if(names, std::back_inserter(exact), is_case_name);
+    if (const std::vector<std::string> unknown = unknown_cases(exact); !unknown.empty())
+        complain("no case has " + counted(unknown.size(), "listed name") + ", such as " + unknown.front());
+
     Log log(deqp.log_file);
     CaseRun run(options, std::move(cases));
     std::cout << defused(describe(run.report.subjects));

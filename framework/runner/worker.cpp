@@ -18,7 +18,7 @@ using Clock = std::chrono::steady_clock;
 constexpr Seconds least_time_to_load = 20s;
 // Lets a wait that ran out be reported by the worker, which knows the call.
 constexpr Seconds grace = 500ms;
-constexpr std::string_view died = "the worker died with ";
+constexpr std::string_view worker_did = "the worker ";
 
 std::string last_output(const Process::Ending& ending) {
     const std::string_view output = trimmed(ending.last_output);
@@ -28,16 +28,17 @@ std::string last_output(const Process::Ending& ending) {
 }
 
 Result charge(const Job& job, const Process::Ending& ending, Seconds limit) {
-    const std::string subject = std::string(name_of(job.target)) + ": ";
-    if (ending.hung)
-        return mishap(Status::timeout, subject + std::format("no result within {:g} s", limit.count()), "hang",
-                      last_output(ending));
-    const std::string how = describe_exit(ending.status);
-    return mishap(Status::crash, subject + std::string(died) + how, how, last_output(ending));
+    const std::string id = ending.hung ? "hang" : describe_exit(ending.status);
+    const std::string what =
+        ending.hung ? std::format("gave no result within {:g} s", limit.count()) : "died with " + id;
+    return mishap(ending.hung ? Status::timeout : Status::crash,
+                  std::format("{}: {}{}", name_of(job.target), worker_did, what), id, last_output(ending));
 }
 
-bool is_death(const Result& result) {
-    return result.status == Status::crash && result.reason.find(died) != std::string::npos;
+// "the worker died with ...", or empty where the worker lived to give a result.
+std::string death_in(const Result& result) {
+    const size_t start = result.reason.find(worker_did);
+    return is_defect(result.status) && start != std::string::npos ? result.reason.substr(start) : "";
 }
 
 } // namespace
@@ -112,7 +113,8 @@ void Worker::run(std::span<const Job> jobs, const std::function<void(size_t, Res
             const Job& job = jobs[next];
             Reply reply = collect(job, setup_.settings.timeout, jobs.size() - next > 32);
             spent = reply.spent;
-            const bool in_doubt = places_blame_ && is_death(reply.result) && subjects_.at(job.target).validation;
+            const bool in_doubt =
+                places_blame_ && !death_in(reply.result).empty() && subjects_.at(job.target).validation;
             done(next, in_doubt ? place_blame(job, std::move(reply.result)) : std::move(reply.result));
         }
     }
@@ -124,7 +126,7 @@ Result Worker::run(const Job& job) {
     return result;
 }
 
-// A death under validation is the layer's only if it happens with the layer twice, and not without it.
+// A death or hang under validation is the layer's only if it happens with the layer twice, and not without it.
 // Anything less would retry a driver's rare crash into a pass.
 Result Worker::place_blame(const Job& job, Result crash) const {
     const auto alone = [&](Validation validation) {
@@ -134,19 +136,19 @@ Result Worker::place_blame(const Job& job, Result crash) const {
         return trial.run(job);
     };
     Result bare = alone(Validation::off);
-    if (is_defect(bare.status)) {
-        if (!is_death(bare))
-            bare.findings.push_back(
-                {Finding::Kind::error, crash.findings[0].id, "under validation    " + crash.reason});
-        bare.reason += is_death(bare) ? ", with validation and without" : ", in a rerun without validation";
+    if (!death_in(bare).empty()) {
+        bare.reason += ", with validation and without";
         return bare;
     }
-    if (!is_death(alone(Validation::on))) {
+    if (is_defect(bare.status)) {
+        bare.reason += " without validation; with it, " + death_in(crash);
+    } else if (!death_in(alone(Validation::on)).empty()) {
+        bare.status = Status::warn;
+        bare.reason = "layer: " + death_in(crash) + ", but only under validation";
+    } else {
         crash.reason += ", once; it did not again, with validation or without";
         return crash;
     }
-    bare.status = Status::warn;
-    bare.reason = "layer: " + std::string(died) + crash.findings[0].id + ", but only under validation";
     bare.findings.push_back(crash.findings[0]);
     return bare;
 }

@@ -24,18 +24,19 @@ def is_running(pid):
 
 class Mishaps(ProgramTest):
     def test_each_is_charged_to_its_own_case(self):
-        self.call("fatal", "--timeout", "1", "--output", "out", status=1)
+        self.call("fatal", "--timeout", "0.5", "--output", "out", status=1)
         cases = self.cases()
         expected = {
             "segfault": ("Crash", "driver: the worker died with signal 11"),
             "survivor": ("Pass", ""),
             "abort": ("Crash", "signal 6 (Aborted), with validation and without"),
             "exit": ("Crash", "exit status 0"),
-            "hang": ("Timeout", "no result within 1 s"),
+            "hang": ("Timeout", "no result within 0.5 s"),
             "wait": ("Timeout", "vkWaitForFences returned"),
             "lost": ("Crash", "DEVICE_LOST"),
             "memory": ("Fail", "OUT_OF_DEVICE_MEMORY"),
             "under_validation": ("Warn", "only under validation"),
+            "slow_layer": ("Warn", "layer: the worker gave no result"),
             "last": ("Pass", ""),
         }
         self.assertEqual(self.statuses(), {f"fatal.{name}": status for name, (status, _) in expected.items()})

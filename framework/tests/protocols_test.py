@@ -76,6 +76,7 @@ class Deqp(ProgramTest):
         self.assertEqual(re.findall(r"Test case '(.*)'\.\.", done.stdout), CASES)
         self.assertEqual(re.findall(r"(?m)^  (\S*) \(.*\)", done.stdout), statuses)
         self.assertEqual([self.logged(name).find("Result").get("StatusCode") for name in CASES], statuses)
+        self.assertIn("good.since_removed", done.stderr)
         self.assertIn("vksubpass bad.data", self.logged("bad.data").findtext("Text"))
         self.assertLess(len(done.stderr), 60_000)
 
