@@ -25,9 +25,10 @@ constexpr std::pair<const char*, const char*> own_settings[] = {
     {"VK_LAYER_ENABLE_MESSAGE_LIMIT", "false"},
     {"VK_LAYER_DUPLICATE_MESSAGE_LIMIT", "0"},
     {"VK_LAYER_MESSAGE_ID_FILTER", "none"},
+    {"VK_LAYER_REPORT_FLAGS", "error"}, // of what it prints before it has a callback
     {"VK_LAYER_SYNCVAL_SHADER_ACCESSES_HEURISTIC", "true"},
     {"VK_LAYER_SYNCVAL_SUBMIT_TIME_VALIDATION", "true"},
-{"VK_LAYER_SYNCVAL_LOAD_OP_AFTER_STORE_OP_VALIDATION", "true"},
+    {"VK_LAYER_SYNCVAL_LOAD_OP_AFTER_STORE_OP_VALIDATION", "true"},
     {"VK_LAYER_THREAD_SAFETY", "false"},         // only one thread calls Vulkan
     {"VK_LAYER_CHECK_SHADERS_CACHING", "false"}, // parallel workers would share one cache file
 };

@@ -2,6 +2,7 @@
 
 #include "gpu/render/renderer.hpp"
 #include "gpu/session.hpp"
+#include "judges/hazard_cause.hpp"
 #include "judges/render_check.hpp"
 #include "scenario/model.hpp"
 
@@ -32,7 +33,15 @@ struct Expectation {
     [[nodiscard]] bool allows(std::string id) const {
         if (const size_t racing = id.find("RACING"); racing != std::string::npos)
             id.replace(racing, 6, "AFTER");
-        const auto named = [&](const spec::Race& race) { return hazard_name(race) == id; };
+        // Once a resource is raced for, the layer may also name an access from before or after the pair.
+        const auto named = [&](const spec::Race& race) {
+            for (uint32_t other = 0; other < timeline.events().size(); ++other)
+                for (const spec::Race pair : {spec::Race{other, race.second}, spec::Race{race.first, other}})
+                    if (pair.first < pair.second && conflict(event(pair.first), event(pair.second), Reading::strict) &&
+                        hazard_name(pair) == id)
+                        return true;
+            return false;
+        };
         return std::ranges::any_of(possible, named) || std::ranges::any_of(certain, named);
     }
 
@@ -41,7 +50,18 @@ struct Expectation {
         const spec::Scope scope = event(race.first).scope | event(race.second).scope;
         const bool by_device_address =
             (scope.stages & stage::acceleration_build) != 0 && (scope.accesses & memory::shader_read) != 0;
-        return race.by_address || by_device_address || (scope.stages & stage::host) != 0;
+        // Two shaders of one stage that both store may well keep to different elements.
+        const bool stores_twice =
+            event(race.first).scope == event(race.second).scope && scope.accesses == memory::storage_write;
+        return race.by_address || stores_twice || by_device_address || (scope.stages & stage::host) != 0;
+    }
+
+    [[nodiscard]] std::string cause(const Plan& plan, const Finding& finding) const {
+        if (finding.kind == Finding::Kind::false_positive)
+            return "false " + (finding.id.starts_with("SYNC-") ? cause_of_false_hazard(plan, finding.id) : finding.id);
+        std::vector<spec::Race> plain = certain;
+        std::erase_if(plain, [&](const spec::Race& race) { return is_beyond_layers(race); });
+        return plain.empty() ? "beyond layers" : "missed " + cause_of_miss(plan, timeline, plain);
     }
 
     [[nodiscard]] std::string describe(const spec::Race& race) const {
@@ -96,7 +116,7 @@ Result judge_hazards(const Plan& plan, std::span<const gpu::Message> messages) {
         const bool apart =
             std::ranges::any_of(
                 plan.steps, [&](const Step& step) { return plan.is_multiview() && !step.kind().is_attachment(); }) &&
-            plan.scenario.subpasses.size() > 2;
+            (plan.scenario.subpasses.size() > 2 || hazard->id.find("RACING") != std::string::npos);
         const bool excused = !expected.possible.empty() || apart;
         result = verdict(
             excused ? Status::warn : Status::fail,
@@ -111,9 +131,15 @@ Result judge_hazards(const Plan& plan, std::span<const gpu::Message> messages) {
             result.reason = "layer: " + other->id + " on valid calls";
         }
     }
+    if (result.status == Status::fail)
+        result.reason += " [" + expected.cause(plan, result.findings.front()) + "]";
     if (result.status != Status::pass)
         result.graph = graph_of(plan, nowhere, nowhere);
     return result;
+}
+
+std::string hazard_cause(const Plan& plan, const Finding& finding) {
+    return Expectation(plan).cause(plan, finding);
 }
 
 Result run_on_layer(const Plan& plan, gpu::Session& session) {

@@ -62,7 +62,7 @@ std::vector<std::unique_ptr<Specimen>> PlanCheck::simpler() const {
 std::string PlanCheck::cause(const Result& failure) const {
     if (failure.findings.empty() || failure.findings.front().id.empty())
         return "unexplained";
-    return failure.findings.front().id;
+    return target_ == Target::layer ? hazard_cause(plan_, failure.findings.front()) : failure.findings.front().id;
 }
 
 } // namespace vksubpass

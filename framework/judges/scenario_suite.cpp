@@ -1,6 +1,7 @@
 #include "judges/scenario_suite.hpp"
 
 #include "gpu/errors.hpp"
+#include "judges/layer_scenarios.hpp"
 #include "judges/plan_check.hpp"
 #include "scenario/soundness.hpp"
 
@@ -39,25 +40,6 @@ std::vector<Case> driver_cases(const ScenarioSuite& suite) {
         }
     }
     return cases;
-}
-
-// The layer reads all spellings into one form, so each scenario is tried in one, which its name chooses.
-const std::vector<NamedScenario>& layer_scenarios() {
-    static const std::vector<NamedScenario> all = [] {
-        std::vector<NamedScenario> scenarios;
-        for (const ScenarioSuite& suite : scenario_suites()) {
-            for (NamedScenario& named : suite.list()) {
-                const std::vector<Spelling> spellings = spellings_of(named.scenario);
-                uint32_t choice = 0;
-                for (const char letter : named.name)
-                    choice = values::pattern(choice, letter) >> 4;
-                scenarios.push_back({std::format("{}_{}", suite.name, named.name),
-                                     spelled(std::move(named.scenario), spellings[choice % spellings.size()])});
-            }
-        }
-        return scenarios;
-    }();
-    return all;
 }
 
 std::vector<Case> layer_cases(std::string_view suite, std::span<const NamedWeakening> weakenings) {

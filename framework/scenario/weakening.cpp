@@ -46,6 +46,10 @@ bool spoil(Scenario& scenario, Dependency& dependency, Weakening weakening) {
     case Weakening::destination_stage:
         dependency.after = moved(dependency.after, stage::color_output, stage::late_tests);
         break;
+    case Weakening::all_graphics:
+        if (dependency.src == external || dependency.dst == external)
+            (dependency.src == external ? dependency.before : dependency.after) = {stage::all_graphics, any_access};
+        break;
     case Weakening::source_access:
         dependency.before.accesses = dependency.before.accesses != 0 ? memory::memory_read : 0;
         break;

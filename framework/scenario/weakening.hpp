@@ -9,6 +9,7 @@ enum class Weakening {
     absent, // or with empty scopes, where a rule demands it or an implicit one would stand in
     source_stage,
     destination_stage,
+    all_graphics, // on the external side, where the work is not graphics
     source_access,
     destination_access,
     void_masks, // the structure's own masks are right, and a chained barrier replaces them by nothing

@@ -102,6 +102,9 @@ bool implicitly_ordered(const Event& first, const Event& second, Reading reading
 }
 
 bool depends_on_addresses(const Timeline& timeline, const Event& first, const Event& second, Order order) {
+    // Only a shader reaches outside its region.
+    if (order.memory == Extent::same_region && first.addressing != second.addressing)
+        return true;
     if (first.origin != Origin::command || second.origin != Origin::command || (first.attachment && second.attachment))
         return false;
     return order.memory == Extent::same_region || std::ranges::any_of(timeline.edges(), [&](const Edge& edge) {

@@ -125,7 +125,7 @@ std::string unfitness_of(const Features& features) {
 }
 
 [[maybe_unused]] const bool registered = register_generator(
-    {"usage", Target::layer, 64, [](uint64_t seed, uint64_t index) { return specimen_of(generate(seed, index)); },
+    {"usage", Target::layer, 2000, [](uint64_t seed, uint64_t index) { return specimen_of(generate(seed, index)); },
      [](const nlohmann::json& saved) { return specimen_of(load(saved)); }});
 
 } // namespace
