@@ -16,8 +16,10 @@ struct Reading {
 bool scope_covers(const Reading& reading, Scope outer, Scope inner, Stages (*logical_scope)(Stages)) {
     (reading.lenient ? inner.stages : outer.stages) = as_graphics(reading.lenient ? inner.stages : outer.stages);
     // The order of other pipelines, which share DRAW_INDIRECT, plays no part in a subpass.
-    const Stages relevant = (expand_stages(stage::all_graphics) | expand_stages(inner.stages)) & reading.existing;
-    if ((logical_scope(inner.stages) & relevant & ~logical_scope(outer.stages)) != 0)
+    const auto in_subpass = [&](Stages stages) {
+        return logical_scope(stages) & expand_stages(stages | stage::all_graphics);
+    };
+    if ((in_subpass(inner.stages) & reading.existing & ~in_subpass(outer.stages)) != 0)
         return false;
     for (Accesses left = expand_accesses(inner.accesses) & reading.told_apart; left != 0; left &= left - 1) {
         const Accesses access = Accesses{1} << std::countr_zero(left);

@@ -165,7 +165,7 @@ void stages_of_barriers(const Command& command) {
                  {.barriers = {{plain, {stage::compute_shader}}}})
         .invalid("dst_clear_within_all_graphics", all_graphics(by_region),
                  {.flags = by_region, .barriers = {{plain, {stage::clear}}}})
-        .invalid("dst_all_transfer_within_all_commands", all_commands, {.barriers = {{plain, {stage::transfer}}}});
+        .invalid("dst_copy_within_all_commands", all_commands, {.barriers = {{plain, {stage::copy}}}});
     for (const Side& side : sides) {
         for (const spec::Stages stages : {stage::compute_shader, stage::transfer, stage::copy, stage::host})
             command.invalid(side.name + "_" + stage_word(stages) + "_stage", {{between(0, 0)}},

@@ -22,7 +22,7 @@ constexpr Family families[] = {
     {"framebuffer_space", "06809 06810", "chained"},
     {"graphics_stage", "00837 00838 03054 03055", "core_stage"},
     {"support", "00868 00869 03088 03089 03914 03915 03924 03925 03928 11771 11772", "all_stages"},
-    {"shading_rate_read", "03922 03923", ""},
+    {"extension_access", "03920 03922 03923", ""},
     {"parameter", "parameter", "chained"},
     {"view_local", "03059", "mixed_views"},
     {"correlation", "03057", "mixed_views"},
