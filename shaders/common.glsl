@@ -50,7 +50,8 @@ uint delay(uint seed) {
 
 uint access(uvec3 cell);
 
-// Makes the operation's access on behalf of a cell, and gives what it read or wrote.
+// Makes the operation's access on behalf of a cell, and gives the value for a colour target. A storage write gives
+// the complement of its own, so that on a shared target it cannot pass for its reader.
 uint operate(uvec3 cell) {
     if (slow)
         cell.x += delay(cell.x + cell.y);

@@ -84,12 +84,12 @@ private:
         uint32_t& stored = data_[cell];
         switch (step_.kind().effect) {
         case Effect::write:
-            return stored = cell_value(p_, cell);
+            return ~(stored = cell_value(p_, cell));
         case Effect::fill:
             return stored = cell_value(p_, 0);
         case Effect::combine:
             stored |= cell_value(p_, cell);
-            return cell_value(p_, cell);
+            return ~cell_value(p_, cell);
         case Effect::subtract:
             return stored = subtract_channels(cell_value(p_, cell), stored);
         case Effect::read_first:

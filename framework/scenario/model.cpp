@@ -11,6 +11,7 @@ void add_accesses(std::vector<spec::Access>& accesses, const Plan& plan, const S
     const bool per_view = plan.is_multiview() && step.pass != nowhere;
     for (spec::Accesses types = access.scope.accesses; types != 0; types &= types - 1) {
         access.scope.accesses = spec::Accesses{1} << std::countr_zero(types);
+        access.doubtful = !step.kind().reads() && !spec::has_write(access.scope.accesses);
         for (uint32_t views = per_view ? plan.views(step) : 1; views != 0; views &= views - 1) {
             access.view = std::countr_zero(views);
             const uint32_t layer = own_layer ? access.view : plan.layer_reached(step, access.view);

@@ -119,6 +119,8 @@ bool conflict(const Event& first, const Event& second, Reading reading) {
     if (first.resource != second.resource || (first.layers & second.layers) == 0 || first.position == second.position)
         return false;
     if (reading == Reading::generous) {
+        if (first.doubtful || second.doubtful)
+            return false;
         if (first.attachment || second.attachment) {
             if (first.pass != second.pass)
                 return false;
@@ -251,12 +253,12 @@ Order Successors::order(const Event& second) const {
         return to_transition(second);
     Order order = by_edges(second);
     if (reading_ == Reading::generous && second.origin == Origin::store) {
-        // What precedes a pass needs to hold back its load operations only.
-        for (const Event& load : timeline_.events()) {
-            if (load.origin == Origin::load && load.pass == second.pass && load.resource == second.resource &&
-                load.view == second.view) {
-                const Order via_load = by_edges(load);
-                order = {std::max(order.execution, via_load.execution), std::max(order.memory, via_load.memory)};
+        // A store follows the load and every other use in its pass, and so whatever is ordered before one of those.
+        for (const Event& use : timeline_.events()) {
+            if ((use.origin == Origin::load || use.attachment) && use.pass == second.pass &&
+                use.resource == second.resource && use.view == second.view) {
+                const Order via_use = by_edges(use);
+                order = {std::max(order.execution, via_use.execution), std::max(order.memory, via_use.memory)};
             }
         }
     }

@@ -17,6 +17,7 @@ struct Access {
     bool attachment = false;      // it goes through the framebuffer: colour, depth, stencil or input attachment
     // Fragments at one coordinate reach the same element exactly if their accesses agree in this number.
     uint32_t addressing = 0;
+    bool doubtful = false; // it need not happen, like the read of a depth test that always passes
 };
 
 enum class Origin { command, load, store, resolve, transition };

@@ -7,5 +7,5 @@ layout(binding = 0) writeonly buffer Data { uint data[]; };
 uint access(uvec3 cell) {
     const uint value = value_at(cell);
     data[cell_number(cell)] = value;
-    return value;
+    return ~value;
 }
