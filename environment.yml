@@ -18,6 +18,7 @@ dependencies:
   - cli11=2.7.2
   - nlohmann_json=3.12.0
   - reproc=14.2.8.post0
+  - fmt=12.2.0
   - pugixml=1.15
   - re2=2025.11.05
   - clang-tools=22.1.0

@@ -22,6 +22,7 @@ class Cause:
     reason: str
     patterns: list[re.Pattern[str]]
     fuzz: list[str]
+    last: int | None  # the last release that has it
 
     def explains(self, failure: str) -> bool:
         # A generated case says which cause it shrank to.
@@ -54,6 +55,7 @@ def read_causes() -> list[Cause]:
             parser[name]["reason"],
             [re.compile(line) for line in parser[name]["cases"].splitlines() if line],
             parser[name].get("fuzz", "").split(),
+            parser[name].getint("last"),
         )
         for name in parser.sections()
     ]
@@ -72,6 +74,8 @@ def run_layer(causes: list[Cause], manifests: Path | None, patterns: list[str]) 
             sys.exit(done.stderr.strip() or f"{binary} ended with status {done.returncode}")
         results = json.loads((Path(folder) / "results.json").read_text(encoding="utf-8"))
     run = Run(results["layer"]["version"], [case["status"] for case in results["cases"]])
+    release = int(run.version.rpartition(".")[2])
+    causes = [cause for cause in causes if cause.last is None or release <= cause.last]
     for case in results["cases"]:
         if case["status"] in FAILED:
             failure = Failure(case["name"], case["status"], case["reason"])

@@ -3,7 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 debian_packages="g++ cmake ninja-build python3 glslang-tools spirv-headers libvulkan-dev libvulkan-volk-dev \
-libvulkan-memory-allocator-dev libgtest-dev libcli11-dev nlohmann-json3-dev libreproc-dev libpugixml-dev libre2-dev \
+libvulkan-memory-allocator-dev libgtest-dev libcli11-dev nlohmann-json3-dev libfmt-dev libreproc-dev libpugixml-dev libre2-dev \
 mesa-vulkan-drivers vulkan-validationlayers"
 # The prefix of the pinned packages; empty where the distribution's are used.
 pinned=

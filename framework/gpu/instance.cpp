@@ -3,7 +3,7 @@
 #include "gpu/enumerate.hpp"
 
 #include <algorithm>
-#include <format>
+#include <fmt/format.h>
 #include <utility>
 
 namespace vksubpass::gpu {
@@ -22,9 +22,9 @@ bool loader_has(std::string_view name) {
     if (result == VK_ERROR_LAYER_NOT_PRESENT) {
         cause = "a layer did not load, of";
         for (const char* layer : options.layers)
-            cause += std::format(" {}", layer);
+            cause += fmt::format(" {}", layer);
     }
-    throw SetupError(std::format("{} (vkCreateInstance returned {}; VK_LOADER_DEBUG=error says more)", cause,
+    throw SetupError(fmt::format("{} (vkCreateInstance returned {}; VK_LOADER_DEBUG=error says more)", cause,
                                  spec::name_of(result)));
 }
 
@@ -36,8 +36,13 @@ VkInstance create_instance(const InstanceOptions& options) {
     // The one way to turn synchronization validation on that every release of the layer knows.
     const VkValidationFeatureEnableEXT synchronization = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT;
     // Checking shaders would take most of a layer case's time, and says nothing about dependencies.
-const VkValidationFeatureDisableEXT shaders = VK_VALIDATION_FEATURE_DISABLE_SHADERS_EXT;
-const VkValidationFeaturesEXT validation{VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT, nullptr, 1, &synchronization, options.null_driver ? 1U : 0U, &shaders};
+    const VkValidationFeatureDisableEXT shaders = VK_VALIDATION_FEATURE_DISABLE_SHADERS_EXT;
+    const VkValidationFeaturesEXT validation{VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT,
+                                             nullptr,
+                                             1,
+                                             &synchronization,
+                                             options.null_driver ? 1U : 0U,
+                                             &shaders};
     VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                               .pApplicationInfo = &application,
                               .enabledLayerCount = static_cast<uint32_t>(options.layers.size()),
@@ -72,19 +77,19 @@ void load_loader() {
 }
 
 std::string version_text(uint32_t version) {
-    return std::format("{}.{}.{}", VK_API_VERSION_MAJOR(version), VK_API_VERSION_MINOR(version),
+    return fmt::format("{}.{}.{}", VK_API_VERSION_MAJOR(version), VK_API_VERSION_MINOR(version),
                        VK_API_VERSION_PATCH(version));
 }
 
 DeviceIdentity identify(const Adapter& adapter) {
     const VkPhysicalDeviceProperties& device = adapter.properties;
-    std::string driver = std::format("version {:#x}", device.driverVersion);
+    std::string driver = fmt::format("version {:#x}", device.driverVersion);
     if (adapter.api_version >= VK_API_VERSION_1_2 ||
         (adapter.api_version >= VK_API_VERSION_1_1 && adapter.has_extension(VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME))) {
         VkPhysicalDeviceDriverProperties named{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
         VkPhysicalDeviceProperties2 query{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &named};
         vkGetPhysicalDeviceProperties2(adapter.physical, &query);
-        driver = std::format("{} {}", +named.driverName, named.driverInfo[0] != 0 ? named.driverInfo : driver);
+        driver = fmt::format("{} {}", +named.driverName, named.driverInfo[0] != 0 ? named.driverInfo : driver);
     }
     return {device.deviceName, driver, version_text(device.apiVersion),
             device.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU};

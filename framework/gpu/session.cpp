@@ -5,7 +5,7 @@
 #include "spec/usage.hpp"
 
 #include <algorithm>
-#include <format>
+#include <fmt/format.h>
 
 namespace vksubpass::gpu {
 namespace {
@@ -64,7 +64,7 @@ Adapter choose_adapter(const Instance& instance, const Settings& settings) {
     if (adapter.is_null())
         throw SetupError("the null driver executes nothing, so it cannot be the subject of driver cases");
     if (adapter.api_version < VK_API_VERSION_1_1)
-        throw SetupError(std::format("{} has Vulkan {}; 1.1 is needed", +adapter.properties.deviceName,
+        throw SetupError(fmt::format("{} has Vulkan {}; 1.1 is needed", +adapter.properties.deviceName,
                                      version_text(adapter.api_version)));
     return adapter;
 }
@@ -138,15 +138,15 @@ size_t choose_device(std::span<const DeviceIdentity> devices, std::string_view w
         if (is_index ? std::stoul(text) == index
                      : lower_case(device.name + '\n' + device.driver).find(text) != std::string::npos)
             matches.push_back(index);
-        choices += std::format("\n  {}: {} ({})", index, device.name, device.driver);
+        choices += fmt::format("\n  {}: {} ({})", index, device.name, device.driver);
     }
     if (matches.empty())
-        throw SetupError(std::format("no device matches '{}'; the devices are:{}", wanted, choices));
+        throw SetupError(fmt::format("no device matches '{}'; the devices are:{}", wanted, choices));
     const DeviceIdentity& first = devices[matches.front()];
     if (std::ranges::any_of(matches, [&](size_t index) {
             return devices[index].name != first.name || devices[index].driver != first.driver;
         }))
-        throw SetupError(std::format("several devices match '{}'; choose one by its index:{}", wanted, choices));
+        throw SetupError(fmt::format("several devices match '{}'; choose one by its index:{}", wanted, choices));
     return matches.front();
 }
 

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 #include <array>
-#include <format>
+#include <fmt/format.h>
 #include <fstream>
 #include <random>
 #include <sstream>
@@ -113,6 +113,10 @@ ValidationSetup::ValidationSetup() {
     for (const auto& [name, value] : own_settings)
         environment.set(name, value);
     bind_manifest_to_library();
+    // The oldest layers look across command buffers only when asked in this way, which in later ones hides other
+    // settings.
+    if (VK_API_VERSION_PATCH(manifest_version().value_or(0)) < 268)
+        environment.set("VK_LAYER_ENABLES", "VALIDATION_CHECK_ENABLE_SYNCHRONIZATION_VALIDATION_QUEUE_SUBMIT");
 }
 
 ValidationSetup::~ValidationSetup() {
@@ -155,11 +159,11 @@ void ValidationSetup::bind_manifest_to_library() {
         if (!file)
             continue;
         std::string text = (std::ostringstream() << file.rdbuf()).str();
-        const size_t place = text.find(std::format("\"{}\"", library_name));
+        const size_t place = text.find(fmt::format("\"{}\"", library_name));
         if (const auto library = library_for(manifest); library && place != std::string::npos) {
             text.replace(place, library_name.size() + 2, (std::ostringstream() << *library).str()); // quoted
             const fs::path folder =
-                fs::temp_directory_path() / std::format("vksubpass-layer-{:08x}", std::random_device()());
+                fs::temp_directory_path() / fmt::format("vksubpass-layer-{:08x}", std::random_device()());
             if (!create_directory(folder))
                 throw SetupError(folder.string() + " is in the way");
             manifest_copy_ = folder;
@@ -180,12 +184,12 @@ LayerIdentity ValidationSetup::prove(Instance& instance, bool synchronization) c
     const std::string library = library_of(vkGetDeviceProcAddr(device.handle, "vkCreateValidationCacheEXT")).string();
     const uint32_t promised = manifest_version().value_or(0);
     if (VK_API_VERSION_PATCH(promised) != release)
-        throw SetupError(std::format("the validation layer's manifest is of {}, but the library that loaded, {}, is of "
+        throw SetupError(fmt::format("the validation layer's manifest is of {}, but the library that loaded, {}, is of "
                                      "release {}; see VK_LAYER_PATH and LD_LIBRARY_PATH",
                                      version_text(promised), library, release));
     instance.take_messages();
     if (const auto part = silent_part(instance, device, synchronization))
-        throw SetupError(std::format("the validation layer ({}) did not report {}, so its silence would prove nothing",
+        throw SetupError(fmt::format("the validation layer ({}) did not report {}, so its silence would prove nothing",
                                      library, *part));
     return {version_text(promised), library, release, ignored_};
 }

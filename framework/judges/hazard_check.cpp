@@ -6,7 +6,7 @@
 #include "judges/render_check.hpp"
 #include "scenario/model.hpp"
 
-#include <format>
+#include <fmt/format.h>
 
 namespace vksubpass {
 namespace {
@@ -25,7 +25,7 @@ struct Expectation {
     [[nodiscard]] const spec::Event& event(uint32_t index) const { return timeline.events()[index]; }
 
     [[nodiscard]] std::string hazard_name(const spec::Race& race) const {
-        return std::format("SYNC-HAZARD-{}-AFTER-{}", event(race.second).writes ? "WRITE" : "READ",
+        return fmt::format("SYNC-HAZARD-{}-AFTER-{}", event(race.second).writes ? "WRITE" : "READ",
                            event(race.first).writes ? "WRITE" : "READ");
     }
 
@@ -65,7 +65,7 @@ struct Expectation {
     }
 
     [[nodiscard]] std::string describe(const spec::Race& race) const {
-        return std::format("{} against {}", spec::describe(event(race.second)), spec::describe(event(race.first)));
+        return fmt::format("{} against {}", spec::describe(event(race.second)), spec::describe(event(race.first)));
     }
 
     spec::Timeline timeline;
@@ -94,11 +94,11 @@ Result judge_race(const Plan& plan, const Expectation& expected, std::span<const
     const bool excused = plain == expected.certain.end();
     const spec::Race& race = excused ? expected.certain.front() : *plain;
     const std::string name = expected.hazard_name(race);
-    const std::string text = std::format("{}{:<19} {}", dependency_lines(plan), "race", expected.describe(race));
+    const std::string text = fmt::format("{}{:<19} {}", dependency_lines(plan), "race", expected.describe(race));
     const Status status = excused ? Status::warn : Status::fail;
     if (const auto other = std::ranges::find_if(messages, is_hazard); other != messages.end()) {
-        return verdict(status, std::format("layer: {} in place of {}", other->id, name),
-                       {Finding::Kind::wrong_id, name, std::format("{}\n{:<19} {}", text, "got", other->text)});
+        return verdict(status, fmt::format("layer: {} in place of {}", other->id, name),
+                       {Finding::Kind::wrong_id, name, fmt::format("{}\n{:<19} {}", text, "got", other->text)});
     }
     return verdict(status, "layer: missed " + name + (excused ? ", which rests on what a layer cannot see" : ""),
                    {Finding::Kind::missed, name, text});
@@ -120,7 +120,7 @@ Result judge_hazards(const Plan& plan, std::span<const gpu::Message> messages) {
         const bool excused = !expected.possible.empty() || apart;
         result = verdict(
             excused ? Status::warn : Status::fail,
-            std::format("layer: {} {}", hazard->id, excused ? "where it cannot be sure" : "on correct synchronization"),
+            fmt::format("layer: {} {}", hazard->id, excused ? "where it cannot be sure" : "on correct synchronization"),
             {Finding::Kind::false_positive, hazard->id, dependency_lines(plan) + hazard->text});
     }
     // Other messages are wrong too, but the usage suites are the judges of those.
@@ -157,7 +157,7 @@ std::string explain_races(const Plan& plan) {
         return expected.possible.empty() ? "expected: no message\n"
                                          : "expected: either; the specification is unclear\n";
     const spec::Race& race = expected.certain.front();
-    return std::format("expected: {}, for {}\n", expected.hazard_name(race), expected.describe(race));
+    return fmt::format("expected: {}, for {}\n", expected.hazard_name(race), expected.describe(race));
 }
 
 } // namespace vksubpass

@@ -6,7 +6,7 @@
 #include "scenario/soundness.hpp"
 #include "scenario/weakening.hpp"
 
-#include <format>
+#include <fmt/format.h>
 
 namespace vksubpass {
 namespace {
@@ -82,7 +82,7 @@ std::string hazard_name(const Plan& plan, const WrongData& wrong) {
                                    : second.phase == Phase::after    ? "out of the pass"
                                    : first.subpass == second.subpass ? "within a subpass"
                                                                      : "between subpasses";
-    return std::format("{}_AFTER_{} {} -> {} {}", access(second), access(first), stage(first), stage(second), where);
+    return fmt::format("{}_AFTER_{} {} -> {} {}", access(second), access(first), stage(first), stage(second), where);
 }
 
 Finding finding_for(const Plan& plan, const WrongData& wrong) {
@@ -94,10 +94,10 @@ Finding finding_for(const Plan& plan, const WrongData& wrong) {
     }
     const uint32_t width = plan.scenario.size.width;
     const uint32_t within = wrong.cell % plan.cells_per_layer();
-    const std::string layer = plan.layers > 1 ? std::format(", {}", wrong.cell / plan.cells_per_layer()) : "";
-    text += std::format("{:<19} {}\n", "in", describe_store(plan, wrong.store));
-    text += std::format("{:<19} expected {:#010x}, got {:#010x}: {} ({} of {} elements)",
-                        std::format("element ({}, {}{})", within % width, within / width, layer),
+    const std::string layer = plan.layers > 1 ? fmt::format(", {}", wrong.cell / plan.cells_per_layer()) : "";
+    text += fmt::format("{:<19} {}\n", "in", describe_store(plan, wrong.store));
+    text += fmt::format("{:<19} expected {:#010x}, got {:#010x}: {} ({} of {} elements)",
+                        fmt::format("element ({}, {}{})", within % width, within / width, layer),
                         wrong.expected[wrong.cell], wrong.actual[wrong.cell], wrong.cause, wrong.count, plan.cells());
     return {Finding::Kind::wrong_data, hazard_name(plan, wrong), text};
 }
@@ -110,7 +110,7 @@ std::vector<Picture> pictures_of(const Plan& plan, const WrongData& wrong) {
             return Cells(begin, begin + plan.cells_per_layer());
         };
         Picture picture = {
-            std::format("{}, {} {}", describe_store(plan, wrong.store), plan.is_multiview() ? "view" : "layer", layer),
+            fmt::format("{}, {} {}", describe_store(plan, wrong.store), plan.is_multiview() ? "view" : "layer", layer),
             plan.scenario.size.width, plan.scenario.size.height, slice(wrong.expected), slice(wrong.actual)};
         if (picture.expected != picture.actual)
             pictures.push_back(std::move(picture));
@@ -149,7 +149,7 @@ Result judge_rendering(const Plan& plan, const Rendering& rendering) {
         const bool unclear = soundness(plan).unclear;
         result.status = unclear ? Status::warn : Status::fail;
         result.reason =
-            std::format("{}: wrong data in {} of {} submissions", unclear ? "the specification is unclear" : "driver",
+            fmt::format("{}: wrong data in {} of {} submissions", unclear ? "the specification is unclear" : "driver",
                         rendering.wrong_submissions, rendering.submissions);
         result.findings.push_back(finding_for(plan, *wrong));
         result.pictures = pictures_of(plan, *wrong);

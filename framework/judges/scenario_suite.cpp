@@ -5,7 +5,7 @@
 #include "judges/plan_check.hpp"
 #include "scenario/soundness.hpp"
 
-#include <format>
+#include <fmt/format.h>
 
 namespace vksubpass {
 namespace {
@@ -45,7 +45,7 @@ std::vector<Case> driver_cases(const ScenarioSuite& suite) {
 std::vector<Case> layer_cases(std::string_view suite, std::span<const NamedWeakening> weakenings) {
     std::vector<Case> cases;
     for (const NamedScenario& named : layer_scenarios()) {
-        const std::string name = std::format("{}.{}", suite, named.name);
+        const std::string name = fmt::format("{}.{}", suite, named.name);
         if (weakenings.empty())
             cases.push_back({name,
                              [&named] { return std::make_unique<PlanCheck>(make_plan(named.scenario), Target::layer); },
@@ -55,7 +55,7 @@ std::vector<Case> layer_cases(std::string_view suite, std::span<const NamedWeake
                 if (!weaken(named.scenario, index, weakening))
                     continue;
                 const std::string which =
-                    named.scenario.dependencies.size() > 1 ? std::format("_dependency{}", index) : "";
+                    named.scenario.dependencies.size() > 1 ? fmt::format("_dependency{}", index) : "";
                 cases.push_back(
                     {name + which + std::string(suffix),
                      [&named, index, weakening] {

@@ -3,7 +3,7 @@
 #include "gpu/session.hpp"
 #include "gpu/usage_call.hpp"
 
-#include <format>
+#include <fmt/format.h>
 
 namespace vksubpass {
 namespace {
@@ -45,7 +45,7 @@ void add_finding(Result& result, Kind kind, const std::string& id, const std::st
 PassGraph graph_of(const spec::RenderPass& pass) {
     PassGraph graph;
     for (const spec::Subpass& subpass : pass.subpasses)
-        graph.subpasses.push_back(subpass.view_mask == 0 ? "" : std::format("views {:#x}", subpass.view_mask));
+        graph.subpasses.push_back(subpass.view_mask == 0 ? "" : fmt::format("views {:#x}", subpass.view_mask));
     const auto exists = [&](uint32_t subpass) { return subpass == external || subpass < pass.subpasses.size(); };
     for (const spec::Dependency& dependency : pass.dependencies)
         if (exists(dependency.src) && exists(dependency.dst))
@@ -67,24 +67,24 @@ Result judge_usage(const spec::Validity& validity, std::span<const gpu::Message>
             continue;
         if (owed)
             add_finding(result, Kind::wrong_id, validity.broken.front(),
-                        std::format("{} in the place of {}", shown_id(message), validity.broken.front()),
-                        std::format("expected {}\nreported {}", either_of(validity.broken), shown(message)));
+                        fmt::format("{} in the place of {}", shown_id(message), validity.broken.front()),
+                        fmt::format("expected {}\nreported {}", either_of(validity.broken), shown(message)));
         else
             add_finding(result, Kind::false_positive, message.id, shown_id(message) + ", which is not broken",
-                        std::format("expected {}\nreported {}",
+                        fmt::format("expected {}\nreported {}",
                                     validity.broken.empty() ? "nothing" : "only " + either_of(validity.broken),
                                     shown(message)));
     }
     if (owed && messages.empty())
         add_finding(result, Kind::missed, validity.broken.front(), "missed " + validity.broken.front(),
-                    std::format("expected {}\nreported nothing", either_of(validity.broken)));
+                    fmt::format("expected {}\nreported nothing", either_of(validity.broken)));
     if (result.status == Status::fail)
         return result;
     if (owed) {
         // Under the layer's reading this rule is broken, and one report is enough.
         result.status = Status::warn;
         result.reason =
-            std::format("layer: only {}, which is unclear here, and not {}", doubtful->id, validity.broken.front());
+            fmt::format("layer: only {}, which is unclear here, and not {}", doubtful->id, validity.broken.front());
     } else if (validity.broken.empty() && !validity.unclear.empty()) {
         result.reason = "the specification is unclear; the layer reported " +
                         (doubtful != messages.end() ? doubtful->id : "nothing");
@@ -96,7 +96,7 @@ Result run_usage(gpu::Session& session, const spec::Usage& usage, decltype(judge
     gpu::Instance& checker = session.usage_checker();
     const spec::Validity validity = check(usage);
     if (const spec::Novelty newest = newest_part(usage, validity); newest.release > checker.layer()->release)
-        throw Unsupported(std::format("newer than the layer: {} came with release {}", newest.what, newest.release));
+        throw Unsupported(fmt::format("newer than the layer: {} came with release {}", newest.what, newest.release));
     Result result = judge(validity, gpu::make_call(checker, usage).call);
     if (result.status != Status::pass)
         result.graph = graph_of(usage.pass);

@@ -3,7 +3,7 @@
 #include "report/text.hpp"
 
 #include <algorithm>
-#include <format>
+#include <fmt/format.h>
 #include <set>
 #include <tuple>
 
@@ -12,7 +12,7 @@ namespace {
 
 void require_same(std::string_view what, const std::string& one, const std::string& other) {
     if (one != other)
-        throw std::runtime_error(std::format("the runs differ in their {}: '{}' and '{}'", what, one, other));
+        throw std::runtime_error(fmt::format("the runs differ in their {}: '{}' and '{}'", what, one, other));
 }
 
 void add_subjects(Subjects& whole, const Subjects& part) {
@@ -38,7 +38,7 @@ std::vector<std::string> absent_shards(const std::vector<Report>& parts) {
     for (const auto& [count, indices] : present)
         for (uint32_t index = 1; index <= count && absent.size() < most_named; ++index)
             if (!indices.contains(index))
-                absent.push_back(std::format("{}/{}", index, count));
+                absent.push_back(fmt::format("{}/{}", index, count));
     return absent;
 }
 
@@ -94,15 +94,15 @@ Comparison compare(const Report& before, const Report& after) {
             (newly_wrong                    ? broke
              : is_defect(was) && passed(is) ? fixed
                                             : changed)
-                .push_back(std::format("{}  {} -> {}{}{}", result.name, old ? name_of(was) : "absent", name_of(is),
+                .push_back(fmt::format("{}  {} -> {}{}{}", result.name, old ? name_of(was) : "absent", name_of(is),
                                        result.reason.empty() ? "" : "  ", one_line(result.reason)));
     }
     std::string text = "before\n" + indented(describe(before.subjects), "  ");
     text += "after\n" + indented(describe(after.subjects), "  ");
     for (const auto& [title, lines] : {std::pair("broke", &broke), {"fixed", &fixed}, {"changed otherwise", &changed}})
         if (!lines->empty())
-            text += std::format("\n{}\n{}", title, indented(joined(*lines, "\n"), "  "));
-    text += std::format("\n{} broke, {} fixed, {} changed otherwise, {} the same, {} only before, {} only after\n",
+            text += fmt::format("\n{}\n{}", title, indented(joined(*lines, "\n"), "  "));
+    text += fmt::format("\n{} broke, {} fixed, {} changed otherwise, {} the same, {} only before, {} only after\n",
                         broke.size(), fixed.size(), changed.size(), same, earlier.size(), added);
     return {text, !broke.empty()};
 }

@@ -1,7 +1,7 @@
 #include "report/report.hpp"
 #include "report/text.hpp"
 
-#include <format>
+#include <fmt/format.h>
 #include <pugixml.hpp>
 #include <sstream>
 
@@ -49,7 +49,7 @@ void add_case(pugi::xml_node suite, const Result& result) {
     pugi::xml_node node = suite.append_child("testcase");
     set(node, "classname", suite_of(result.name));
     set(node, "name", result.name.substr(result.name.find('.') + 1));
-    set(node, "time", std::format("{:.6f}", result.seconds));
+    set(node, "time", fmt::format("{:.6f}", result.seconds));
     const auto [tag, total] = mark_of(result.status);
     // GitLab shows the text of the element and not its message, so the text repeats the reason.
     const std::string text = printable(result.reason) + "\n" + details(result);
@@ -65,7 +65,7 @@ void add_case(pugi::xml_node suite, const Result& result) {
         for (const char* name : {"tests", total})
             if (name != nullptr)
                 group.attribute(name) = group.attribute(name).as_uint() + 1;
-        group.attribute("time") = std::format("{:.6f}", group.attribute("time").as_double() + result.seconds).c_str();
+        group.attribute("time") = fmt::format("{:.6f}", group.attribute("time").as_double() + result.seconds).c_str();
     }
 }
 

@@ -2,7 +2,7 @@
 
 #include "report/text.hpp"
 
-#include <format>
+#include <fmt/format.h>
 
 namespace vksubpass {
 
@@ -10,7 +10,7 @@ std::string describe(const Subjects& subjects) {
     const Subjects::Device& device = subjects.device;
     std::string text = "device      none: layer cases run on the null driver\n";
     if (subjects.has_driver)
-        text = std::format("device      {}\ndriver      {}, Vulkan {}\nvalidation  {}\n", one_line(device.name),
+        text = fmt::format("device      {}\ndriver      {}, Vulkan {}\nvalidation  {}\n", one_line(device.name),
                            one_line(device.driver), one_line(device.api_version), subjects.validation ? "on" : "off");
     if (subjects.layer)
         text += "layer       " + one_line(subjects.layer->version + ", " + subjects.layer->library) + "\n";
@@ -24,12 +24,12 @@ std::string details(const Result& result) {
     for (const Finding& finding : result.findings)
         text += indented(finding.message, "");
     if (!result.again.empty())
-        text += std::format("{:20}{}\n", "again", result.again);
+        text += fmt::format("{:20}{}\n", "again", result.again);
     return printable(text);
 }
 
 std::string csv_line(const Result& result) {
-    return std::format("{},{},{:.6f}\n", result.name, name_of(result.status), result.seconds);
+    return fmt::format("{},{},{:.6f}\n", result.name, name_of(result.status), result.seconds);
 }
 
 std::string results_csv(const Report& report) {
@@ -44,7 +44,7 @@ std::string failures_csv(const Report& report) {
     for (const Result& result : report.cases) {
         const Status status = result.observed.value_or(result.status);
         if (is_defect(status) && result.status != Status::known_flake)
-            text += std::format("{},{}\n", result.name, name_of(status));
+            text += fmt::format("{},{}\n", result.name, name_of(status));
     }
     return text;
 }

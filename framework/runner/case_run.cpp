@@ -5,7 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
-#include <format>
+#include <fmt/format.h>
 #include <iostream>
 
 namespace vksubpass {
@@ -55,7 +55,7 @@ Result CaseRun::record(size_t position, Result result) {
     if (result.status != Status::pass && result.status != Status::skip) {
         const std::string what =
             options.command == Command::replay ? "replay " + shell_word(options.files[0]) : slot.name;
-        result.again = std::format("vksubpass {} {}", what, report.options);
+        result.again = fmt::format("vksubpass {} {}", what, report.options);
     }
     ++finished_;
     failed_ += fails_run(result.status) ? 1 : 0;
@@ -78,7 +78,7 @@ void CaseRun::run_target(Target target, Console& console) {
         const std::scoped_lock lock(mutex);
         console.show(record(position, std::move(result)));
         if (console.wants_progress())
-            console.progress(std::format("{} of {} cases, {} failed", finished_, cases_.size(), failed_));
+            console.progress(fmt::format("{} of {} cases, {} failed", finished_, cases_.size(), failed_));
     };
     std::vector<size_t> positions;
     for (size_t position = 0; position < cases_.size(); ++position) {

@@ -4,7 +4,7 @@
 #include "runner/platform.hpp"
 
 #include <algorithm>
-#include <format>
+#include <fmt/format.h>
 #include <iostream>
 #include <utility>
 
@@ -22,7 +22,7 @@ std::string heading(const Result& result) {
         "PASS",       "FAIL", "SKIP", "WARN", "CRASH", "TIMEOUT", "MISSING", "EXPECTED FAIL", "UNEXPECTED PASS",
         "KNOWN FLAKE"};
     const std::string start = labels[static_cast<size_t>(result.status)] + (" " + result.name);
-    return result.reason.empty() ? start + "\n" : std::format("{:61}  {}\n", start, one_line(result.reason));
+    return result.reason.empty() ? start + "\n" : fmt::format("{:61}  {}\n", start, one_line(result.reason));
 }
 
 std::string table_by_suite(const Report& report) {
@@ -35,9 +35,9 @@ std::string table_by_suite(const Report& report) {
         width = std::max(width, suite_of(result.name).size());
     }
     const auto row = [&](std::string_view label, const auto& cell) {
-        std::string line = std::format("{:{}}", label, width);
+        std::string line = fmt::format("{:{}}", label, width);
         for (const auto& [status, count] : total)
-            line += std::format("  {:>{}}", cell(status), std::max<size_t>(6, name_of(status).size()));
+            line += fmt::format("  {:>{}}", cell(status), std::max<size_t>(6, name_of(status).size()));
         return line + "\n";
     };
     std::string text = row("suite", [](Status status) { return name_of(status); });
@@ -55,10 +55,10 @@ std::string reasons(const Report& report, Status status, std::string_view title)
     std::ranges::stable_sort(ranked, std::greater(), [](const auto& entry) { return entry.second; });
     std::string text;
     for (size_t rank = 0; rank < std::min(ranked.size(), most_reasons); ++rank)
-        text += std::format("{:8}  {}\n", ranked[rank].second, one_line(ranked[rank].first));
+        text += fmt::format("{:8}  {}\n", ranked[rank].second, one_line(ranked[rank].first));
     if (ranked.size() > most_reasons)
-        text += std::format("{:8}  and {}\n", "", counted(ranked.size() - most_reasons, "other reason"));
-    return text.empty() ? "" : std::format("\n{}\n{}", title, text);
+        text += fmt::format("{:8}  and {}\n", "", counted(ranked.size() - most_reasons, "other reason"));
+    return text.empty() ? "" : fmt::format("\n{}\n{}", title, text);
 }
 
 std::string sharpness(const Report& report) {
@@ -72,9 +72,9 @@ std::string sharpness(const Report& report) {
     const auto given = [&](std::string_view option) { return report.options.find(option) != std::string::npos; };
     std::string text;
     if (given(" --control") && report.generated.empty())
-        text += std::format("control: shown in {} of the {} that have one\n", shown, counted(controls, "case"));
+        text += fmt::format("control: shown in {} of the {} that have one\n", shown, counted(controls, "case"));
     if (given(" --adversary") && report.generated.empty())
-        text += std::format("adversary: {} in {} could not be reordered, and ran in order\n",
+        text += fmt::format("adversary: {} in {} could not be reordered, and ran in order\n",
                             counted(races_in_order, "race"), counted(cases_in_order, "case"));
     return text;
 }
@@ -89,13 +89,13 @@ std::string closing_lines(const Report& report) {
     for (const auto& [status, count] : tally) {
         total += count;
         failed += fails_run(status) ? count : 0;
-        parts.push_back(std::format("{} {}", count, name_of(status)));
+        parts.push_back(fmt::format("{} {}", count, name_of(status)));
     }
     const uint64_t passed = tally[Status::pass] + tally[Status::warn];
     const uint64_t excused = tally[Status::expected_fail] + tally[Status::known_flake];
-    return std::format("{} in {:.2f} s: {}\n{} passed, {} failed, {} skipped{}\n", counted(total, "case"),
+    return fmt::format("{} in {:.2f} s: {}\n{} passed, {} failed, {} skipped{}\n", counted(total, "case"),
                        report.seconds, joined(parts, ", "), passed, failed, tally[Status::skip],
-                       excused != 0 ? std::format(", {} known to fail", excused) : "");
+                       excused != 0 ? fmt::format(", {} known to fail", excused) : "");
 }
 
 } // namespace

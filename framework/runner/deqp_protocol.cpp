@@ -4,7 +4,7 @@
 #include "runner/protocols.hpp"
 
 #include <algorithm>
-#include <format>
+#include <fmt/format.h>
 #include <iostream>
 #include <pugixml.hpp>
 #include <utility>
@@ -114,8 +114,8 @@ int list_cases(const std::string& mode, const std::vector<PlannedCase>& cases) {
     std::string_view suite;
     for (const PlannedCase& planned : cases) {
         if (std::exchange(suite, planned.job.source) != planned.job.source)
-            text += std::format("GROUP: {}\n", suite);
-        text += std::format("TEST: {}\n", planned.item->name);
+            text += fmt::format("GROUP: {}\n", suite);
+        text += fmt::format("TEST: {}\n", planned.item->name);
     }
     // The name that piglit's deqp_vk profile looks for, in the working folder.
     if (mode == "txt-caselist")

@@ -74,7 +74,8 @@ std::unique_ptr<Check> Executor::build(const Job& job) const {
     return cases_of(*std::ranges::find(suites(), job.source, &Suite::name)).at(job.index).build();
 }
 
-int serve_as_worker() {
+// NOLINTNEXTLINE(bugprone-exception-escape): a forked worker must not unwind into its parent's code
+int serve_as_worker() noexcept {
     std::FILE* replies = become_worker();
     std::ios::sync_with_stdio(false);
     std::string line;

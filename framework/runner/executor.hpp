@@ -23,6 +23,6 @@ private:
 
 // The argument that makes the program a worker, and its main function: jobs come on standard input.
 constexpr std::string_view worker_argument = "--internal-worker";
-int serve_as_worker();
+int serve_as_worker() noexcept;
 
 } // namespace vksubpass

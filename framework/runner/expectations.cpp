@@ -5,7 +5,7 @@
 #include "runner/selection.hpp"
 
 #include <algorithm>
-#include <format>
+#include <fmt/format.h>
 #include <re2/re2.h>
 #include <re2/set.h>
 #include <unordered_map>
@@ -42,7 +42,7 @@ std::vector<Line> read_lines(const std::string& file) {
         if (text.empty())
             comment.clear();
         else if (!in_comment)
-            lines.push_back({std::string(text), std::format("{}:{}", file, number), comment});
+            lines.push_back({std::string(text), fmt::format("{}:{}", file, number), comment});
     }
     return lines;
 }
@@ -78,13 +78,13 @@ struct Expectations::Baseline {
             return true;
         if (result.status == Status::pass || result.status == Status::warn) {
             result.observed = std::exchange(result.status, Status::unexpected_pass);
-            result.reason = std::format("{} expects {}", line.place, name_of(expected));
+            result.reason = fmt::format("{} expects {}", line.place, name_of(expected));
         } else if (result.status == expected || (is_defect(result.status) && expected == Status::expected_fail)) {
             result.observed = std::exchange(result.status, Status::expected_fail);
-            result.reason += std::format(" (known: {})", line.comment.empty() ? line.place : line.comment);
+            result.reason += fmt::format(" (known: {})", line.comment.empty() ? line.place : line.comment);
             ++excused;
         } else if (is_defect(result.status)) {
-            result.reason += std::format(" ({} expects {})", line.place, name_of(expected));
+            result.reason += fmt::format(" ({} expects {})", line.place, name_of(expected));
         }
         return true;
     }
@@ -189,7 +189,7 @@ std::vector<std::string> Expectations::known_defects() const {
     std::vector<std::string> notes;
     for (const Baseline& baseline : baselines_)
         if (baseline.excused != 0)
-            notes.push_back(std::format("known defects: {} failed as {} expects", counted(baseline.excused, "case"),
+            notes.push_back(fmt::format("known defects: {} failed as {} expects", counted(baseline.excused, "case"),
                                         baseline.file));
     return notes;
 }
@@ -211,7 +211,7 @@ std::vector<std::string> Expectations::stale_entries() const {
     for (const Line* line : std::span(stale).first(std::min(stale.size(), most_named)))
         notes.push_back(line->place + " matches no case: " + line->text.substr(0, 200));
     if (stale.size() > most_named)
-        notes.push_back(std::format("and {} more entries match no case", stale.size() - most_named));
+        notes.push_back(fmt::format("and {} more entries match no case", stale.size() - most_named));
     return notes;
 }
 

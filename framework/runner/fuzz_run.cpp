@@ -9,7 +9,7 @@
 
 #include <algorithm>
 #include <atomic>
-#include <format>
+#include <fmt/format.h>
 #include <iostream>
 
 namespace vksubpass {
@@ -135,7 +135,7 @@ private:
         const std::scoped_lock lock(mutex);
         ++finished_;
         if (console_.wants_progress())
-            console_.progress(std::format("{} cases, {:.0f} a second, {}", finished_,
+            console_.progress(fmt::format("{} cases, {:.0f} a second, {}", finished_,
                                           finished_ / Seconds(Clock::now() - start_).count(),
                                           counted(report.cases.size(), "cause")));
         if (key.empty()) {
@@ -165,7 +165,7 @@ private:
             create_directories(folder);
             write_saved_case(file, {job_for(generator_of(origin.source), *failure.specimen), report.seed}, origin.index,
                              result);
-            result.again = std::format("vksubpass replay {} {}", shell_word(file.string()), report.options);
+            result.again = fmt::format("vksubpass replay {} {}", shell_word(file.string()), report.options);
         }
         keep(result);
         console_.show(result);
@@ -180,7 +180,7 @@ private:
             const Result& result = report.cases[cause];
             report.generated[result.status] += count;
             report.notes.push_back(
-                std::format("{}: {} in {}", result.name, name_of(result.status), counted(count, "case")));
+                fmt::format("{}: {} in {}", result.name, name_of(result.status), counted(count, "case")));
         }
         if (!stop_reason().empty() && options.fuzz.count && finished_ < count_)
             report.generated[Status::missing] = count_ - finished_;

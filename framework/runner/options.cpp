@@ -8,7 +8,7 @@
 
 #include <CLI/CLI.hpp>
 #include <charconv>
-#include <format>
+#include <fmt/format.h>
 #include <fstream>
 #include <utility>
 
@@ -30,7 +30,7 @@ Number number_in(std::string_view what, std::string_view text, Number least, Num
     Number number{};
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
     if (error != std::errc() || end != text.data() + text.size() || !(number >= least && number <= most))
-        throw SetupError(std::format("{} must be a number from {} to {}, not '{}'", what, least, most, text));
+        throw SetupError(fmt::format("{} must be a number from {} to {}, not '{}'", what, least, most, text));
     return number;
 }
 
@@ -68,7 +68,7 @@ struct Section {
         value(name, joined(names, "|"), help, [=, &target](const std::string& word) {
             const auto found = std::ranges::find(names, lower_case(word));
             if (found == names.end())
-                throw SetupError(std::format("{} must be one of {}, not '{}'", name, joined(names, ", "), word));
+                throw SetupError(fmt::format("{} must be one of {}, not '{}'", name, joined(names, ", "), word));
             target = choices[found - names.begin()].second;
         });
     }
@@ -247,7 +247,7 @@ void check_combination(const CLI::App& app, Options& options) {
     const bool selects = app.get_subcommands().empty();
     for (const char* name : {"PATTERN", "--feature", "--without", "--vuid", "--shard", "--skips"})
         if (!selects && app.count(name) != 0)
-            throw SetupError(std::format("{} takes no {}, but got '{}'", app.get_subcommands()[0]->get_name(), name,
+            throw SetupError(fmt::format("{} takes no {}, but got '{}'", app.get_subcommands()[0]->get_name(), name,
                                          app.get_option(name)->results()[0]));
     if (options.command == Command::explain && options.criteria.patterns.empty())
         throw SetupError("--explain needs the name of a case; --list gives them");
@@ -306,15 +306,15 @@ std::optional<Options> parse_options(const std::vector<std::string>& arguments) 
 }
 
 std::string options_text(const Settings& settings) {
-    std::string text = std::format("--seed {}", settings.seed);
+    std::string text = fmt::format("--seed {}", settings.seed);
     if (!settings.device.empty())
         text += " --device " + shell_word(settings.device);
     if (settings.validation != Validation::where_installed)
         text += settings.validation == Validation::on ? " --validation on" : " --validation off";
     if (settings.api_version != 0)
-        text += std::format(" --api-version 1.{}", VK_API_VERSION_MINOR(settings.api_version));
+        text += fmt::format(" --api-version 1.{}", VK_API_VERSION_MINOR(settings.api_version));
     if (settings.repeat != 0)
-        text += std::format(" --repeat {}", settings.repeat);
+        text += fmt::format(" --repeat {}", settings.repeat);
     if (settings.control)
         text += " --control";
     if (settings.adversary)
@@ -322,7 +322,7 @@ std::string options_text(const Settings& settings) {
     if (!settings.fault.empty())
         text += " --fault " + settings.fault;
     if (settings.timeout != Settings().timeout)
-        text += std::format(" --timeout {}", settings.timeout.count());
+        text += fmt::format(" --timeout {}", settings.timeout.count());
     return text;
 }
 

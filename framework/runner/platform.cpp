@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <csignal>
 #include <cstring>
-#include <format>
+#include <fmt/format.h>
 #include <thread>
 
 #ifdef _WIN32
@@ -34,12 +34,12 @@ unsigned usable_cores() {
 
 std::string describe_exit(int status) {
 #ifdef _WIN32
-    return std::format("exit status {:#x}", static_cast<unsigned>(status));
+    return fmt::format("exit status {:#x}", static_cast<unsigned>(status));
 #else
     constexpr int signalled = 128;
     if (status > signalled && status - signalled < NSIG)
-        return std::format("signal {} ({})", status - signalled, strsignal(status - signalled));
-    return std::format("exit status {}", status);
+        return fmt::format("signal {} ({})", status - signalled, strsignal(status - signalled));
+    return fmt::format("exit status {}", status);
 #endif
 }
 

@@ -6,6 +6,12 @@
 
 namespace vksubpass {
 
+#ifdef _WIN32
+constexpr bool can_fork = false;
+#else
+constexpr bool can_fork = true;
+#endif
+
 bool is_terminal(std::FILE* stream);
 // The processors that this process may use.
 unsigned usable_cores();

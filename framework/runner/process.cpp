@@ -3,6 +3,7 @@
 #include "gpu/errors.hpp"
 #include "gpu/host.hpp"
 #include "runner/executor.hpp"
+#include "runner/platform.hpp"
 #include "runner/stop.hpp"
 
 #include <array>
@@ -28,17 +29,22 @@ void limit_worker_output(size_t bytes) {
     output_allowance = static_cast<int64_t>(bytes);
 }
 
-Process::Process() : handle_(reproc_new()) {
+Process::Process(bool may_fork) : handle_(reproc_new()) {
     static const std::u8string program = gpu::executable_path().u8string();
     const std::string argument(worker_argument);
     const char* const arguments[] = {reinterpret_cast<const char*>(program.c_str()), argument.c_str(), nullptr};
     reproc_options options{};
     options.redirect.err.type = REPROC_REDIRECT_PIPE;
     options.stop.first = {REPROC_STOP_KILL, 5000};
-    if (const int error = reproc_start(handle_, arguments, options); error < 0) {
+    options.fork = may_fork && can_fork;
+    std::fflush(nullptr);
+    const int started = reproc_start(handle_, options.fork ? nullptr : arguments, options);
+    if (started < 0) {
         reproc_destroy(handle_);
-        throw SetupError(std::string("cannot start a worker: ") + reproc_strerror(error));
+        throw SetupError(std::string("cannot start a worker: ") + reproc_strerror(started));
     }
+    if (options.fork && started == 0)
+        std::exit(serve_as_worker());
 }
 
 Process::~Process() {

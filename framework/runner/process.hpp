@@ -20,7 +20,8 @@ public:
         std::string last_output;
     };
 
-    Process();
+    // A fork starts at once and has the suites already listed, but is safe only while there is one thread.
+    explicit Process(bool may_fork);
     ~Process();
     Process(const Process&) = delete;
     Process& operator=(const Process&) = delete;

@@ -8,7 +8,7 @@
 #include "runner/fuzz_run.hpp"
 #include "runner/protocols.hpp"
 
-#include <format>
+#include <fmt/format.h>
 #include <iostream>
 
 namespace vksubpass {
@@ -32,11 +32,11 @@ std::string answer(const Options& options) {
         size_t index = 0;
         for (const gpu::DeviceIdentity& device : gpu::list_devices())
             text += one_line(
-                        std::format("{}  {}, {}, Vulkan {}", index++, device.name, device.driver, device.api_version)) +
+                        fmt::format("{}  {}, {}, Vulkan {}", index++, device.name, device.driver, device.api_version)) +
                     "\n";
     } else if (options.command == Command::list_faults) {
         for (const layer::FaultInfo& fault : layer::fault_list())
-            text += std::format("{:40} {}\n", fault.name, fault.description);
+            text += fmt::format("{:40} {}\n", fault.name, fault.description);
     } else {
         for (const PlannedCase& planned : selection(options))
             text += (options.command == Command::list ? planned.item->name : explanation(planned)) + "\n";

@@ -5,7 +5,7 @@
 #include "runner/stop.hpp"
 
 #include <algorithm>
-#include <format>
+#include <fmt/format.h>
 #include <iostream>
 #include <thread>
 #include <utility>
@@ -30,6 +30,7 @@ Run::Run(const Options& given, const std::set<Target>& targets)
     if (!options.output.empty())
         output_.emplace(options.output);
     prepare_to_spawn();
+    first_worker.start(true);
     for (const Target target : targets) {
         const Subjects& found = first_worker.identify(target);
         if (!report.subjects.has_driver)
@@ -72,10 +73,15 @@ unsigned Run::workers_for(const std::set<Target>& targets, uint64_t cases) const
 }
 
 void Run::share(const std::set<Target>& targets, uint64_t cases, const std::function<void(Worker&)>& work) {
-    std::vector<std::jthread> others;
-    for (unsigned count = 1; count < workers_for(targets, cases); ++count)
-        others.emplace_back([&, spare = first_worker.sibling()]() mutable {
-            Worker worker = std::move(spare);
+    std::vector<Worker> others;
+    guard([&] {
+        while (others.size() + 1 < workers_for(targets, cases))
+            others.emplace_back(first_worker.sibling()).start(true);
+    });
+    std::vector<std::jthread> threads;
+    threads.reserve(others.size());
+    for (Worker& worker : others)
+        threads.emplace_back([&] {
             guard([&] {
                 work(worker);
                 retire(worker);
@@ -99,7 +105,7 @@ void Run::watch(Status status, const Result& result) {
     mishaps_in_a_row_ = mishap ? mishaps_in_a_row_ + 1 : 0;
     const unsigned patience = options.give_up_after.value_or(options.chosen_outside ? 0 : patience_for(result));
     if (patience != 0 && mishaps_in_a_row_ >= patience)
-        request_stop(std::format("{} in a row crashed, hung or had a call fail (see --give-up-after); the last: {}",
+        request_stop(fmt::format("{} in a row crashed, hung or had a call fail (see --give-up-after); the last: {}",
                                  counted(mishaps_in_a_row_, "case"), result.reason));
 }
 

@@ -6,7 +6,7 @@
 #include "spec/features.hpp"
 
 #include <algorithm>
-#include <format>
+#include <fmt/format.h>
 
 namespace vksubpass {
 namespace {
@@ -104,7 +104,7 @@ std::set<Target> targets_of(const Criteria& criteria) {
             continue;
         for (const Case& item : cases_of(suite)) {
             if (glob.match(item.name))
-                throw SetupError(std::format("'{}' matches only {} cases, which --target leaves out", pattern,
+                throw SetupError(fmt::format("'{}' matches only {} cases, which --target leaves out", pattern,
                                              name_of(suite.target)));
             valid.push_back(item.name);
         }
@@ -153,7 +153,7 @@ std::vector<PlannedCase> select_cases(const Criteria& criteria) {
         refuse_pattern(included.unmatched().front());
     if (selection.empty())
         throw SetupError(targets == both_targets ? "no case meets all the conditions"
-                                                 : std::format("no {} case meets all the conditions; see --target",
+                                                 : fmt::format("no {} case meets all the conditions; see --target",
                                                                name_of(*targets.begin())));
     return selection;
 }
@@ -184,13 +184,13 @@ std::string explanation(const PlannedCase& planned) {
     std::string text = planned.item->name + "\n";
     const std::pair<std::string_view, std::string> rows[] = {
         {"purpose", std::string(planned.purpose)},
-        {"judges", std::format("the {}", name_of(planned.job.target))},
+        {"judges", fmt::format("the {}", name_of(planned.job.target))},
         {"requires", joined(topics.required, ", ")},
         {"leaves off", joined(topics.withheld, ", ")},
         {"rules", joined(topics.vuids, ", ")}};
     for (const auto& [label, value] : rows)
         if (!value.empty())
-            text += std::format("  {:20}{}\n", label, value);
+            text += fmt::format("  {:20}{}\n", label, value);
     return text + "\n" + indented(check->explain(), "  ");
 }
 

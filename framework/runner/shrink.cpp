@@ -4,7 +4,7 @@
 #include "runner/expectations.hpp"
 #include "spec/random.hpp"
 
-#include <format>
+#include <fmt/format.h>
 
 namespace vksubpass {
 namespace {
@@ -38,7 +38,7 @@ void shrink(Failure& failure, const std::function<Result(const Specimen&)>& run,
 std::string cause_name(std::string_view kind, const Failure& failure) {
     const Result& result = failure.result;
     // The status keeps a crash or a warning from hiding behind a failure with the same key.
-    const std::string key = std::format("{} {} {}", kind, result.status == Status::fail ? "" : name_of(result.status),
+    const std::string key = fmt::format("{} {} {}", kind, result.status == Status::fail ? "" : name_of(result.status),
                                         failure.specimen->cause(result));
     std::string name = std::string(cause_suite) + ".";
     uint64_t hash = 0;
@@ -52,7 +52,7 @@ std::string cause_name(std::string_view kind, const Failure& failure) {
     if (name.back() == '_')
         name.pop_back();
     constexpr size_t longest = 160;
-    return name.size() <= longest ? name : std::format("{}_{:016x}", name.substr(0, longest), hash);
+    return name.size() <= longest ? name : fmt::format("{}_{:016x}", name.substr(0, longest), hash);
 }
 
 } // namespace vksubpass

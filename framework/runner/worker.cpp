@@ -6,7 +6,7 @@
 #include "runner/stop.hpp"
 
 #include <algorithm>
-#include <format>
+#include <fmt/format.h>
 
 namespace vksubpass {
 namespace {
@@ -30,9 +30,9 @@ std::string last_output(const Process::Ending& ending) {
 Result charge(const Job& job, const Process::Ending& ending, Seconds limit) {
     const std::string id = ending.hung ? "hang" : describe_exit(ending.status);
     const std::string what =
-        ending.hung ? std::format("gave no result within {:g} s", limit.count()) : "died with " + id;
+        ending.hung ? fmt::format("gave no result within {:g} s", limit.count()) : "died with " + id;
     return mishap(ending.hung ? Status::timeout : Status::crash,
-                  std::format("{}: {}{}", name_of(job.target), worker_did, what), id, last_output(ending));
+                  fmt::format("{}: {}{}", name_of(job.target), worker_did, what), id, last_output(ending));
 }
 
 // "the worker died with ...", or empty where the worker lived to give a result.
@@ -61,7 +61,7 @@ const Subjects& Worker::identify(Target target) {
     submit({&job, 1});
     const Reply reply = collect(job, std::max(setup_.settings.timeout, least_time_to_load), false);
     if (!reply.subjects)
-        throw SetupError(std::format("could not load the {}\n{}", reply.result.reason, trimmed(details(reply.result))));
+        throw SetupError(fmt::format("could not load the {}\n{}", reply.result.reason, trimmed(details(reply.result))));
     // After a GPU has dropped off the bus, the loader would quietly offer the next device.
     const Subjects::Device& found = reply.subjects->device;
     const Subjects& first = subjects_.try_emplace(target, *reply.subjects).first->second;
@@ -71,14 +71,17 @@ const Subjects& Worker::identify(Target target) {
     return first;
 }
 
-void Worker::submit(std::span<const Job> jobs) {
-    if (in_process_)
+void Worker::start(bool only_thread) {
+    if (in_process_ || process_)
         return;
-    if (!process_) {
-        process_ = std::make_unique<Process>();
-        process_->send(encode(setup_));
-    }
-    process_->send(encode(jobs));
+    process_ = std::make_unique<Process>(only_thread);
+    process_->send(encode(setup_));
+}
+
+void Worker::submit(std::span<const Job> jobs) {
+    start(false);
+    if (process_)
+        process_->send(encode(jobs));
 }
 
 Reply Worker::collect(const Job& job, Seconds limit, bool unhurried) {

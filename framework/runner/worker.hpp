@@ -15,6 +15,8 @@ public:
     // One for another thread, which must find the same subjects.
     [[nodiscard]] Worker sibling() const;
 
+    // Starts its process, unless it has one. Without this call, that happens on demand.
+    void start(bool only_thread);
     const Subjects& identify(Target target);
     // Hands over each result, with its position, as it comes. Results lack their name.
     void run(std::span<const Job> jobs, const std::function<void(size_t, Result)>& done);

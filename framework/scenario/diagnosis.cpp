@@ -2,7 +2,7 @@
 
 #include "scenario/model.hpp"
 
-#include <format>
+#include <fmt/format.h>
 #include <numeric>
 
 namespace vksubpass {
@@ -42,7 +42,7 @@ bool explain_by_order(const Plan& plan, Round round, WrongData& wrong) {
             wrong.cause = !second.kind().writes() ? "stale: the value from before " + describe(first)
                           : !first.kind().writes()
                               ? "too new: the value from " + describe(second)
-                              : std::format("as if {} had come after {}", describe(first), describe(second));
+                              : fmt::format("as if {} had come after {}", describe(first), describe(second));
             return true;
         }
     }
@@ -57,7 +57,7 @@ std::string explain_by_value(const Plan& plan, Round round, const WrongData& wro
     const std::string_view unit = plan.is_multiview() ? "view" : "layer";
     for (uint32_t layer = 0; layer < plan.layers; ++layer) {
         if (value == wrong.expected[layer * cells + wrong.cell % cells])
-            return std::format("{0} {1}'s value, expected {0} {2}'s", unit, layer, wrong.cell / cells);
+            return fmt::format("{0} {1}'s value, expected {0} {2}'s", unit, layer, wrong.cell / cells);
     }
     if (const Round previous = {round.seed, round.number - 1};
         round.number > 0 &&
@@ -94,7 +94,7 @@ WrongData diagnose(const Plan& plan, Round round, const Contents& expected, cons
 std::string describe_store(const Plan& plan, uint32_t store) {
     const uint32_t owner = plan.stores[store].owner;
     if (owner == nowhere)
-        return std::format("resource {}", store);
+        return fmt::format("resource {}", store);
     return (plan.steps[owner].helper == store ? "the helper of " : "the witness of ") + describe(plan.steps[owner]);
 }
 

@@ -3,16 +3,16 @@
 #include "scenario/diagnosis.hpp"
 #include "scenario/model.hpp"
 
-#include <format>
+#include <fmt/format.h>
 
 namespace vksubpass {
 namespace {
 
 std::string explain_store(const Plan& plan, uint32_t index) {
     const Store& store = plan.stores[index];
-    std::string text = std::format("  {}: ", index);
+    std::string text = fmt::format("  {}: ", index);
     if (store.is_image()) {
-        text += std::format("image, {}{}, in {} after the fill", spec::name_of(store.format->vulkan),
+        text += fmt::format("image, {}{}, in {} after the fill", spec::name_of(store.format->vulkan),
                             store.multisampled ? ", 4 samples" : "", spec::name_of(store.layout_before));
     } else {
         text += store.medium == Medium::buffer ? "buffer, 32 bits a cell" : "acceleration structure, one triangle";
@@ -24,21 +24,21 @@ std::string explain_step(const Plan& plan, const Step& step) {
     const Kind& kind = step.kind();
     if (kind.is_barrier()) {
         const spec::Barrier barrier = plan.barrier(step);
-        return std::format("{}: {} -> {}, flags {}", kind.name, spec::describe(barrier.masks.before),
+        return fmt::format("{}: {} -> {}, flags {}", kind.name, spec::describe(barrier.masks.before),
                            spec::describe(barrier.masks.after), spec::dependency_flag_names(barrier.flags));
     }
-    std::string text = std::format("{} on resource {}", kind.name, step.operation.resource);
+    std::string text = fmt::format("{} on resource {}", kind.name, step.operation.resource);
     if (kind.scope.stages != 0)
         text += ", " + spec::describe(kind.scope);
     if (kind.command == Command::draw || kind.command == Command::dispatch || kind.command == Command::trace)
-        text += std::format(", shaders/accesses/{}.glsl in shaders/stages/{}.glsl", kind.shader, kind.stage);
+        text += fmt::format(", shaders/accesses/{}.glsl in shaders/stages/{}.glsl", kind.shader, kind.stage);
     if (step.operation.mirrored)
         text += ", at the opposite pixel";
     if (step.operation.shift != 0)
-        text += std::format(kind.is_linear() ? std::format_string<const int&>(", in layer {}") : ", in layer view{:+}",
+        text += fmt::format(kind.is_linear() ? fmt::format_string<const int&>(", in layer {}") : ", in layer view{:+}",
                             step.operation.shift);
     if (step.witness != nowhere)
-        text += std::format(", result to resource {}", step.witness);
+        text += fmt::format(", result to resource {}", step.witness);
     return text;
 }
 
@@ -48,9 +48,9 @@ std::string explain_instruction(const Plan& plan, Instruction instruction) {
     const std::string_view contents = secondary ? ", in a secondary command buffer" : "";
     switch (instruction.code) {
     case Instruction::Code::begin_pass:
-        return std::format("  begin render pass {}{}\n", instruction.index, contents);
+        return fmt::format("  begin render pass {}{}\n", instruction.index, contents);
     case Instruction::Code::next_subpass:
-        return std::format("  next subpass{}\n", contents);
+        return fmt::format("  next subpass{}\n", contents);
     case Instruction::Code::end_pass:
         return "  end render pass\n";
     case Instruction::Code::cut:
@@ -65,21 +65,21 @@ std::string explain_instruction(const Plan& plan, Instruction instruction) {
 
 std::string explain(const Plan& plan) {
     std::string text =
-        std::format("resources, each {}x{} cells in {} layer(s); render area {}x{} at ({}, {})\n",
+        fmt::format("resources, each {}x{} cells in {} layer(s); render area {}x{} at ({}, {})\n",
                     plan.scenario.size.width, plan.scenario.size.height, plan.layers, plan.area.extent.width,
                     plan.area.extent.height, plan.area.offset.x, plan.area.offset.y);
     for (uint32_t index = 0; index < plan.stores.size(); ++index)
         text += explain_store(plan, index);
-    text += std::format("commands\n  fill every resource; barrier {} -> {}\n", spec::describe(after_fill.before),
+    text += fmt::format("commands\n  fill every resource; barrier {} -> {}\n", spec::describe(after_fill.before),
                         spec::describe(after_fill.after));
     for (const Instruction instruction : plan.program)
         text += explain_instruction(plan, instruction);
-    text += std::format("  barrier {} -> {}; read every resource back\n", spec::describe(before_readback.before),
+    text += fmt::format("  barrier {} -> {}; read every resource back\n", spec::describe(before_readback.before),
                         spec::describe(before_readback.after));
     for (size_t index = 0; const Pass& pass : plan.passes) {
-        text += std::format("render pass {}, {}", index++, spec::describe(pass.info));
+        text += fmt::format("render pass {}, {}", index++, spec::describe(pass.info));
         for (size_t attachment = 0; const uint32_t store : pass.stores)
-            text += std::format("  framebuffer attachment {} is resource {}\n", attachment++, store);
+            text += fmt::format("  framebuffer attachment {} is resource {}\n", attachment++, store);
     }
     return text;
 }

@@ -1,7 +1,7 @@
 #include "scenario/model.hpp"
 
 #include <array>
-#include <format>
+#include <fmt/format.h>
 
 namespace vksubpass {
 namespace {
@@ -236,7 +236,7 @@ void add_missing_dependencies(Scenario& scenario) {
 
 std::string describe(const Step& step) {
     if (step.phase == Phase::pass)
-        return std::format("{} in subpass {}", step.kind().name, step.subpass);
+        return fmt::format("{} in subpass {}", step.kind().name, step.subpass);
     return step.kind().name + (step.phase == Phase::before ? " before the pass" : " after the pass");
 }
 

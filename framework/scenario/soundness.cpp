@@ -4,7 +4,7 @@
 #include "spec/rules.hpp"
 
 #include <array>
-#include <format>
+#include <fmt/format.h>
 #include <numeric>
 
 namespace vksubpass {
@@ -296,7 +296,7 @@ Soundness soundness(const Plan& plan) {
     if (certain.empty())
         return {.unclear = true};
     const spec::Event& first = timeline.events()[certain.front().first];
-    return {std::format("{} races with {} on resource {}", describe(first),
+    return {fmt::format("{} races with {} on resource {}", describe(first),
                         describe(timeline.events()[certain.front().second]), first.resource)};
 }
 

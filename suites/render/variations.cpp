@@ -5,7 +5,7 @@
 #include "judges/scenario_suite.hpp"
 #include "scenario/soundness.hpp"
 
-#include <format>
+#include <fmt/format.h>
 #include <set>
 
 namespace vksubpass {
@@ -29,7 +29,7 @@ Level format(std::string name, VkFormat format) {
 }
 
 Level size(uint32_t width, uint32_t height) {
-    return set(std::format("{}x{}", width, height), &Scenario::size, {width, height});
+    return set(fmt::format("{}x{}", width, height), &Scenario::size, {width, height});
 }
 
 // Each factor's levels, besides the plain one.

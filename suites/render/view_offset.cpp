@@ -6,7 +6,7 @@
 // Between two framebuffer-space stages the specification is unclear about a non-zero offset, and such cases only warn.
 #include "judges/scenario_suite.hpp"
 
-#include <format>
+#include <fmt/format.h>
 #include <limits>
 
 namespace vksubpass {
@@ -21,7 +21,7 @@ struct Views {
 };
 
 std::string signed_name(int32_t offset) {
-    return offset == 0 ? "offset0" : std::format("{}{}", offset > 0 ? "plus" : "minus", std::abs(int64_t{offset}));
+    return offset == 0 ? "offset0" : fmt::format("{}{}", offset > 0 ? "plus" : "minus", std::abs(int64_t{offset}));
 }
 
 Scenario in_views(Scenario scenario, std::vector<uint32_t> masks) {
@@ -61,7 +61,7 @@ SUITE(view_offset, "View-local dependencies order each view with the one that vi
     for (const Views& views : all_views) {
         for (const int32_t offset : views.offsets) {
             for (const Hazard& pair : pairs)
-                add(std::format("{}_{}_{}", views.name, signed_name(offset), pair.name()),
+                add(fmt::format("{}_{}_{}", views.name, signed_name(offset), pair.name()),
                     offset_by(pair, offset, views.source, views.destination));
         }
     }
@@ -82,7 +82,7 @@ SUITE(view_offset, "View-local dependencies order each view with the one that vi
 
     for (const Hazard& pair : pairs) {
         for (const int32_t shift : {-2, 1})
-            add(std::format("global_{}_{}", signed_name(shift), pair.name()),
+            add(fmt::format("global_{}_{}", signed_name(shift), pair.name()),
                 in_views(Hazard{pair.first, shifted(pair.second, shift)}.across(), {0b111, 0b111}));
     }
 
@@ -119,7 +119,7 @@ SUITE(view_offset, "View-local dependencies order each view with the one that vi
         // The middle subpass has every view that a chain passes through.
         const uint32_t middle = first > 0 ? 0b1111 >> first : 0b1111 << -first & 0b1111;
         const uint32_t last = second > 0 ? middle >> second : middle << -second & 0b1111;
-        add(std::format("chain_{}_{}", signed_name(first), signed_name(second)),
+        add(fmt::format("chain_{}_{}", signed_name(first), signed_name(second)),
             in_views({.subpasses = {{buffer_write}, {op("color_write", 1)}, {shifted(buffer_read, first + second)}},
                       .dependencies = {into, onward}},
                      {0b1111, middle, last}));

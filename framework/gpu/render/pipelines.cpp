@@ -78,8 +78,9 @@ bool has_feedback_loop(const spec::Subpass& subpass) {
 } // namespace
 
 uint32_t index_among(std::span<const spec::Reference> references, const Pass& pass, uint32_t store) {
-    const auto place =
-        std::ranges::find(references, store, [&](const spec::Reference& one) { return pass.stores[one.attachment]; });
+    const auto place = std::ranges::find(references, store, [&](const spec::Reference& one) {
+        return one.used() ? pass.stores[one.attachment] : nowhere;
+    });
     return static_cast<uint32_t>(place - references.begin());
 }
 

@@ -2,7 +2,7 @@
 
 #include "gpu/render/workbench.hpp"
 
-#include <format>
+#include <fmt/format.h>
 
 namespace vksubpass::gpu {
 namespace {
@@ -51,7 +51,7 @@ bool supports(const Device& device, const VkImageCreateInfo& info) {
 
 void require_limit(std::string_view name, uint32_t wanted, uint32_t offered) {
     if (wanted > offered)
-        throw Unsupported(std::format("needs {} {}, and the device has {}", name, wanted, offered));
+        throw Unsupported(fmt::format("needs {} {}, and the device has {}", name, wanted, offered));
 }
 
 // A device must offer one of two formats with stencil, and a case that names none takes either.
@@ -122,7 +122,7 @@ Plan fit_to_device(Plan plan, const Adapter& adapter, const Device& device) {
         if (!store.is_image())
             continue;
         if (const VkImageCreateInfo info = image_info(plan, store); !supports(device, info))
-            throw Unsupported(std::format("needs {} with {} sample(s) and usage {:#x}", spec::name_of(info.format),
+            throw Unsupported(fmt::format("needs {} with {} sample(s) and usage {:#x}", spec::name_of(info.format),
                                           +info.samples, info.usage));
         if (store.multisampled && plan.layers > 1 && adapter.has_extension("VK_KHR_portability_subset"))
             throw Unsupported("needs multisampleArrayImage, which a portability subset may lack");

@@ -170,6 +170,8 @@ private:
     }
 
     void store(const Event& operation, uint32_t tile) {
+        if (!operation.writes)
+            return;
         // A place of no pass, since a clear cannot keep to the render area.
         const Place source = {operation.resource, operation.discards ? count_of(batch_.passes) : operation.pass};
         if (operation.discards)

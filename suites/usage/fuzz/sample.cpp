@@ -4,7 +4,7 @@
 #include "runner/shrink.hpp"
 #include "usage/fuzz/specimen.hpp"
 
-#include <format>
+#include <fmt/format.h>
 
 namespace vksubpass::usage {
 namespace {
@@ -45,7 +45,7 @@ std::vector<Case> sample() {
     std::vector<Case> cases;
     cases.reserve(sample_size);
     for (uint64_t number = 0; number < sample_size; ++number)
-        cases.push_back({std::format("usage_sample.generated_{:03}", number),
+        cases.push_back({fmt::format("usage_sample.generated_{:03}", number),
                          [number] { return std::make_unique<SampleCheck>(number); }});
     return cases;
 }

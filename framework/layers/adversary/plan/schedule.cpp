@@ -20,11 +20,6 @@ bool on_own_pixel(const Event& event) {
                                     memory::depth_stencil_write | memory::input_read)) != 0;
 }
 
-// A store operation that leaves the image alone.
-bool is_idle(const Event& event) {
-    return event.origin == Origin::store && !event.writes;
-}
-
 // One event as one step makes it.
 struct Touch {
     uint32_t event;
@@ -55,6 +50,8 @@ public:
         PartialOrder order(steps_.size());
         for (const auto& [resource, touches] : touches_)
             relate(touches, order);
+        for (const auto& [write, load] : ahead_of_load_)
+            order.add(write, load);
         // Writes after reads go first, since they are the hardest to show by other means.
         for (const bool after_read : {true, false}) {
             for (const auto& [pair, encounter] : encounters_) {
@@ -112,8 +109,7 @@ private:
         std::map<uint32_t, std::map<uint32_t, std::vector<uint32_t>>> groups;
         for (uint32_t index = 0; index < events_.size(); ++index) {
             const Event& event = events_[index];
-            if (!is_idle(event))
-                groups[event.position][by_view_.contains(event.position) ? 1U << event.view : ~0U].push_back(index);
+            groups[event.position][by_view_.contains(event.position) ? 1U << event.view : ~0U].push_back(index);
         }
         for (const spec::Work& work : timeline_.work())
             groups.insert({work.position, {{~0U, {}}}});
@@ -180,12 +176,34 @@ private:
             poison(later.origin == Origin::transition ? first : second, earlier.layers & later.layers);
         else
             hazard(first, second).racy = true;
-        // A write to an opaque resource can be withheld only by running its step late. The accesses that could tell
-        // that from a late cache flush are ordered, and so still hold the step back.
-        const bool runs_late = !transition && constraints_.opaque.contains(earlier.resource);
+        if (earlier.origin == Origin::store && later.writes && !transition && !executed_in_order)
+            overtake_pass(earlier, second);
+        // A write whose bytes cannot be told apart can be withheld only by running its step late. The accesses that
+        // could tell that from a late cache flush are ordered, and so still hold the step back.
+        const bool runs_late =
+            !transition && (constraints_.opaque.contains(earlier.resource) || writes_back_unchanged(earlier));
         if ((executed_in_order && !runs_late) || later.scope.stages == stage::host)
             order.add(first.step, second.step);
         return true;
+    }
+
+    // A write that need not wait for a pass's store, nor for anything else that the pass does with the image, can come
+    // before its load. That is how the pass's reads get to see it.
+    void overtake_pass(const Event& store, Touch write) {
+        std::vector<uint32_t> loads;
+        bool is_read = false;
+        for (const Touch touch : touches_.at(store.resource)) {
+            const Event& event = events_[touch.event];
+            if (event.pass != store.pass || event.origin == Origin::transition)
+                continue;
+            if (order_of(touch.event, write.event).execution != Extent::none)
+                return;
+            is_read |= event.attachment && !event.writes;
+            if (event.origin == Origin::load && !event.writes)
+                loads.push_back(touch.step);
+        }
+        for (const uint32_t load : is_read ? loads : std::vector<uint32_t>())
+            ahead_of_load_.emplace(write.step, load);
     }
 
     [[nodiscard]] bool writes_back_unchanged(const Event& store) const {
@@ -290,8 +308,9 @@ private:
     std::vector<Step> steps_;
     std::map<uint32_t, std::vector<Touch>> touches_; // by resource
     std::map<StepPair, Encounter> encounters_;
-    std::map<uint32_t, std::set<uint32_t>> inputs_; // for a step, those whose results it may rely on
-    std::set<std::pair<uint32_t, uint32_t>> kept_;
+    std::map<uint32_t, std::set<uint32_t>> inputs_;         // for a step, those whose results it may rely on
+    std::set<std::pair<uint32_t, uint32_t>> ahead_of_load_; // steps
+    std::set<std::pair<uint32_t, uint32_t>> kept_;          // positions
 };
 
 } // namespace

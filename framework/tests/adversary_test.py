@@ -1,0 +1,81 @@
+"""The cases are sound and sharp over the adversary, every fault is caught, and the layers load as promised."""
+
+import os
+import subprocess
+import sys
+
+from harness import REAL, SOURCE, ProgramTest
+
+ADVERSARY = "VK_LAYER_VKSUBPASS_adversary"
+FAULT = "VK_LAYER_VKSUBPASS_fault"
+VALIDATION = "VK_LAYER_KHRONOS_validation"
+CASE = "subpasses.fragment_buffer_write_to_vertex_buffer_read_*"
+QUIETLY = ("--target", "driver", "--validation", "off", "--output", "out")
+
+
+def loading(*layers: str) -> dict[str, str]:
+    """The environment that puts layers above the program's own, top first."""
+    path = "VK_LAYER_PATH" if "VK_LAYER_PATH" in os.environ else "VK_ADD_LAYER_PATH"
+    folders = [str(REAL.parents[1] / "lib/vksubpass"), os.environ.get(path, "")]
+    return {path: os.pathsep.join(filter(None, folders)), "VK_INSTANCE_LAYERS": os.pathsep.join(layers)}
+
+
+class AdversaryTest(ProgramTest):
+    program = REAL
+
+    def fault_table(self, *arguments, status=0):
+        command = [sys.executable, SOURCE / "scripts/fault-table", "--binary", REAL, *arguments]
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
+        self.assertEqual(done.returncode, status, done.stderr[-3000:])
+        return done
+
+    def test_every_case_is_sound_and_sharp(self):
+        self.call("--adversary", "--control", *QUIETLY)
+        ran = [case for case in self.cases().values() if case["status"] != "Skip"]
+        self.assertGreater(len(ran), 2000)
+        self.assertEqual([case["name"] for case in ran if case["status"] != "Pass"], [])
+        self.assertEqual([case["name"] for case in ran if case["control"] == "hidden"], [])
+
+    def test_every_fault_is_caught(self):
+        table = self.fault_table("--no-bare", "--enough", "1", "--hints", SOURCE / "docs/sharpness.md").stdout
+        faults = [line.split()[0] for line in self.call("--list-faults").stdout.splitlines()]
+        self.assertIn(f"**{len(faults)} of {len(faults)}**", table)
+        manual = (SOURCE / "docs/sharpness.md").read_text(encoding="utf-8")
+        self.assertEqual([fault for fault in faults if f"`{fault}`" not in manual], [])
+
+    def test_the_table_gains_a_column_for_the_bare_device(self):
+        self.fault_table("ignore_internal", "--enough", "2", "--no-bare", "--save", "table.json")
+        header, _, row, _ = self.fault_table("ignore_internal", "--load", "table.json").stdout.splitlines()
+        self.assertIn("Bare: ", header)
+        self.assertRegex(row, r"\| [0-2] of 2 \| `\w+\.\w+` \|$")
+        self.assertIn("no fault matches", self.fault_table("nonesuch", status=2).stderr)
+
+    def test_its_own_calls_are_valid_and_free_of_hazards(self):
+        hazards = {
+            "VK_KHRONOS_VALIDATION_VALIDATE_SYNC": "true",
+            "VK_KHRONOS_VALIDATION_SYNCVAL_SHADER_ACCESSES_HEURISTIC": "true",
+        }
+        # The layer reports the races of --control unless the adversary is above it.
+        self.assertIn("SYNC-HAZARD", self.call("--control", CASE, *QUIETLY, **loading(VALIDATION), **hazards).stdout)
+        beneath = loading(ADVERSARY, VALIDATION) | hazards
+        done = self.call("--adversary", "--control", "--shard", "1/31", *QUIETLY, **beneath)
+        self.assertNotIn("Validation", done.stdout + done.stderr)
+
+    def test_a_layer_above_that_weakens_a_dependency_makes_cases_fail(self):
+        self.call("--adversary", CASE, *QUIETLY, status=1, VKSUBPASS_FAULT="no_visibility", **loading(FAULT))
+        self.assertEqual({case["findings"][0]["kind"] for case in self.cases().values()}, {"wrong_data"})
+
+    def test_validation_sees_the_calls_before_the_fault_does(self):
+        self.call("--adversary", "--fault", "ignore_internal", "--validation", "on", "--output", "out", CASE, status=1)
+        kinds = {finding["kind"] for case in self.cases().values() for finding in case["findings"]}
+        self.assertEqual(kinds, {"wrong_data"})
+
+    def test_the_layers_are_found_whatever_the_search_path(self):
+        elsewhere = {"VK_LAYER_PATH": str(self.folder)}
+        self.call("--adversary", "--fault", "no_availability", CASE, *QUIETLY, status=1, **elsewhere)
+        self.assertEqual(set(self.statuses().values()), {"Fail"})
+
+    def test_a_missing_or_misplaced_layer_stops_the_run(self):
+        arguments = ("--adversary", "--fault", "ignore_internal", CASE, *QUIETLY)
+        self.refused(*arguments, saying=ADVERSARY, VK_LOADER_LAYERS_DISABLE=ADVERSARY)
+        self.refused(*arguments, saying=f"loaded above {FAULT}", **loading(ADVERSARY))
