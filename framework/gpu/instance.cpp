@@ -131,7 +131,11 @@ void Instance::choose(Adapter adapter) {
     adapter_ = std::move(adapter);
 }
 
-Device& Instance::device(const Features& features) {
+Device& Instance::device(Features features) {
+    // An extension that the device has in its core is not enabled, and so makes no other device.
+    for (const Feature feature : features.list())
+        if (info_of(feature).size == 0 && extensions_for({feature}, adapter_->api_version).empty())
+            features.remove(feature);
     // A real device can hold tens of MiB.
     const size_t pool_size = options_.null_driver ? 64 : 12;
     if (const auto found = std::ranges::find(pool_, features, &Device::features); found != pool_.end())

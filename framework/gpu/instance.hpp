@@ -57,7 +57,7 @@ public:
 
     // The pooled device with exactly these features. Throws Unsupported, naming what is missing.
     // It lasts until at least 12 other devices have been asked for.
-    Device& device(const Features& features);
+    Device& device(Features features);
     // The messages since the last call.
     std::vector<Message> take_messages();
     // The messages of one call, which goes no further if it draws any. Earlier ones stay for take_messages().

@@ -12,6 +12,7 @@ namespace vksubpass {
 namespace {
 
 constexpr size_t max_pictures = 8;
+constexpr size_t kept_pipelines = 48;
 
 // How hard to try for a race. docs/coverage.md says how the figures were chosen.
 struct Provocation {
@@ -35,7 +36,8 @@ Rendering render(const Plan& plan, gpu::Session& session, bool stop_when_wrong, 
     Rendering rendering;
     driver.take_messages();
     {
-        gpu::Renderer renderer(driver, plan, {spin, settings.timeout});
+        // A fault can make two render passes differ that are compatible as written.
+        gpu::Renderer renderer(driver, plan, {spin, settings.timeout, settings.fault.empty() ? kept_pipelines : 0});
         for (Round round = {settings.seed, 0};
              round.number < submissions && !(stop_when_wrong && rendering.first_wrong); ++round.number) {
             const Contents initial = initial_contents(plan, round);

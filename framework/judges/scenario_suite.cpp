@@ -20,7 +20,7 @@ uint64_t device_key(const Scenario& scenario, Spelling spelling) {
     Features features;
     Scenario::each_operation(
         scenario, [&](const Operation& operation, bool /*in_pass*/) { features |= operation.kind->features; });
-    uint64_t key = static_cast<uint64_t>(spelling) * 2 + scenario.view_masks.empty();
+    uint64_t key = uint64_t{spelling == Spelling::barrier2} * 2 + scenario.view_masks.empty();
     for (const Feature feature : features.list())
         key = key * 67 + static_cast<uint64_t>(feature) + 6;
     return key;

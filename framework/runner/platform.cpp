@@ -17,6 +17,9 @@
 #include <sched.h>
 #include <sys/prctl.h>
 #endif
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 namespace vksubpass {
 
@@ -60,6 +63,11 @@ std::FILE* become_worker() {
     std::signal(SIGTERM, SIG_IGN);
 #ifdef __linux__
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+#endif
+#ifdef __GLIBC__
+    // Otherwise the driver's compiler gives its memory back to the kernel after each case, and faults it in again.
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
 #endif
     std::FILE* replies = fdopen(dup(fileno(stdout)), "wb");
     dup2(fileno(stderr), fileno(stdout));

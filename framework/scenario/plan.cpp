@@ -32,8 +32,7 @@ public:
         const Scenario& scenario = plan_.scenario;
         const uint32_t views = std::reduce(scenario.view_masks.begin(), scenario.view_masks.end(), 0U, std::bit_or());
         plan_.layers = std::max<uint32_t>(scenario.layers, std::bit_width(views));
-        plan_.area = {{static_cast<int32_t>(scenario.margin), static_cast<int32_t>(2 * scenario.margin)},
-                      {scenario.size.width - scenario.margin, scenario.size.height - 2 * scenario.margin}};
+        plan_.area = render_area(scenario.size, scenario.margin);
         Scenario::each_operation(scenario, [&](const Operation& operation, bool /*in_pass*/) {
             while (plan_.stores.size() <= operation.resource)
                 plan_.stores.push_back(store_for(scenario, static_cast<uint32_t>(plan_.stores.size())));

@@ -21,6 +21,11 @@ Operation shifted(Operation operation, int32_t shift) {
     return operation;
 }
 
+VkRect2D render_area(Size size, uint32_t margin) {
+    return {{static_cast<int32_t>(margin), static_cast<int32_t>(2 * margin)},
+            {size.width - margin, size.height - 2 * margin}};
+}
+
 std::string_view name_of(Spelling spelling) {
     constexpr std::string_view names[] = {"rp1", "rp2", "barrier2"};
     return names[static_cast<int>(spelling)];

@@ -68,6 +68,8 @@ struct Size {
     bool operator==(const Size&) const = default;
 };
 
+VkRect2D render_area(Size size, uint32_t margin);
+
 struct Scenario {
     std::vector<Resource> resources; // those beyond the end have the defaults
     // Outside the pass, each draw runs in a render pass of its own.

@@ -1,5 +1,7 @@
 #include "gpu/render/owner.hpp"
 
+#include "spec/create_info.hpp"
+
 namespace vksubpass::gpu {
 
 Owner::~Owner() {
@@ -35,6 +37,22 @@ VkImage Owner::image(const VkImageCreateInfo& info) {
     require_success(vmaCreateImage(device_.allocator, &info, &memory, &image, &allocation, nullptr), "vmaCreateImage");
     defer([allocator = device_.allocator, image, allocation] { vmaDestroyImage(allocator, image, allocation); });
     return image;
+}
+
+VkRenderPass Owner::render_pass(const spec::RenderPass& pass) {
+    const VolkDeviceTable& vk = device_.vk;
+    VkRenderPass handle = VK_NULL_HANDLE;
+    require_success(
+        spec::RenderPassInfo(pass).create(device_.handle, vk.vkCreateRenderPass, vk.vkCreateRenderPass2, &handle),
+        pass.legacy ? "vkCreateRenderPass" : "vkCreateRenderPass2");
+    return own(handle, vk.vkDestroyRenderPass);
+}
+
+VkPipeline Owner::pipeline(const VkGraphicsPipelineCreateInfo& info) {
+    VkPipeline handle = VK_NULL_HANDLE;
+    require_success(device_.vk.vkCreateGraphicsPipelines(device_.handle, VK_NULL_HANDLE, 1, &info, nullptr, &handle),
+                    "vkCreateGraphicsPipelines");
+    return own(handle, device_.vk.vkDestroyPipeline);
 }
 
 VkDeviceAddress Owner::address(const Buffer& buffer) const {

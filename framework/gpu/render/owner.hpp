@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/device.hpp"
+#include "spec/render_pass.hpp"
 
 #include <functional>
 #include <vk_mem_alloc.h>
@@ -42,6 +43,8 @@ public:
 
     Buffer buffer(VkDeviceSize size, VkBufferUsageFlags usage, Mapping mapping = Mapping::none);
     VkImage image(const VkImageCreateInfo& info);
+    VkRenderPass render_pass(const spec::RenderPass& pass);
+    VkPipeline pipeline(const VkGraphicsPipelineCreateInfo& info);
     [[nodiscard]] VkDeviceAddress address(const Buffer& buffer) const;
 
     // For when the device may still be using them, which makes destroying them invalid.

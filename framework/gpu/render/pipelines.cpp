@@ -51,13 +51,11 @@ VkPipelineDepthStencilStateCreateInfo depth_stencil_state(const Kind& kind) {
     return state;
 }
 
-std::vector<VkPipelineColorBlendAttachmentState> blend_states(const Plan& plan, const Step& step) {
-    const Pass& pass = plan.passes[step.pass];
-    const std::vector<spec::Reference>& colors = pass.info.subpasses[step.subpass].colors;
-    std::vector<VkPipelineColorBlendAttachmentState> states(colors.size());
-    if (const uint32_t target = plan.color_target(step); target != nowhere) {
-        VkPipelineColorBlendAttachmentState& state = states[index_among(colors, pass, target)];
-        if (step.kind().effect == Effect::subtract)
+std::vector<VkPipelineColorBlendAttachmentState> blend_states(const PipelineState& wanted) {
+    std::vector<VkPipelineColorBlendAttachmentState> states(wanted.pass.subpasses[wanted.subpass].colors.size());
+    if (wanted.target != nowhere) {
+        VkPipelineColorBlendAttachmentState& state = states[wanted.target];
+        if (wanted.kind->effect == Effect::subtract)
             state = {VK_TRUE,
                      VK_BLEND_FACTOR_ONE,
                      VK_BLEND_FACTOR_ONE,
@@ -70,48 +68,12 @@ std::vector<VkPipelineColorBlendAttachmentState> blend_states(const Plan& plan, 
     return states;
 }
 
-bool has_feedback_loop(const spec::Subpass& subpass) {
-    return std::ranges::count(subpass.colors, VK_IMAGE_LAYOUT_ATTACHMENT_FEEDBACK_LOOP_OPTIMAL_EXT,
-                              &spec::Reference::layout) != 0;
-}
-
-} // namespace
-
-uint32_t index_among(std::span<const spec::Reference> references, const Pass& pass, uint32_t store) {
-    const auto place = std::ranges::find(references, store, [&](const spec::Reference& one) {
-        return one.used() ? pass.stores[one.attachment] : nowhere;
-    });
-    return static_cast<uint32_t>(place - references.begin());
-}
-
-bool draws_quad(const Kind& kind) {
-    return kind.stage == "frag" && !tests_fragments(kind);
-}
-
-uint32_t variants_of(const Plan& plan, const Step& step) {
-    const Store& store = plan.stores[step.accessed()];
-    uint32_t variants = (plan.is_multiview() ? variant::multiview : 0) | (plan.is_layered() ? variant::layered : 0) |
-                        (store.format->is_float() ? variant::floating : 0) |
-                        (store.multisampled ? variant::multisample : 0);
-    if (store.encoding != values::encoding_plain && step.kind().writes() && step.kind().effect != Effect::write_counter)
-        variants |= variant::encoded;
-    if (step.kind().use == Use::input_attachment) {
-        const Pass& pass = plan.passes[step.pass];
-        variants |= index_among(pass.info.subpasses[step.subpass].inputs, pass, step.accessed()) == 1
-                        ? variant::second_input
-                        : 0;
-    }
-    return variants;
-}
-
-VkPipeline make_pipeline(Workbench& bench, Owner& owner, const Plan& plan, const Step& step, VkRenderPass pass,
-                         bool slow) {
-    const Kind& kind = step.kind();
-    const auto blends = blend_states(plan, step);
-    const Switches switches(slow, step.operation.shift != 0);
-    auto stages =
-        shader_stages(bench, kind, variants_of(plan, step) | (blends.size() > 1 ? variant::several_targets : 0));
-    if (!plan.rasterizes(step))
+VkPipeline make_pipeline(Workbench& bench, Owner& owner, const PipelineState& state, VkRenderPass pass) {
+    const Kind& kind = *state.kind;
+    const auto blends = blend_states(state);
+    const Switches switches(state.slow, state.shifted);
+    auto stages = shader_stages(bench, kind, state.variants);
+    if (!state.rasterizes)
         stages.pop_back();
     for (VkPipelineShaderStageCreateInfo& stage : stages)
         stage.pSpecializationInfo = &switches.info;
@@ -133,18 +95,18 @@ VkPipeline make_pipeline(Workbench& bench, Owner& owner, const Plan& plan, const
                                          : VK_PRIMITIVE_TOPOLOGY_POINT_LIST};
     const VkPipelineTessellationStateCreateInfo tessellation = {
         VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO, nullptr, 0, 1};
-    const VkViewport viewport = {
-        0, 0, static_cast<float>(plan.scenario.size.width), static_cast<float>(plan.scenario.size.height), 0, 1};
+    const VkViewport viewport = {0, 0, static_cast<float>(state.size.width), static_cast<float>(state.size.height),
+                                 0, 1};
+    const VkRect2D area = render_area(state.size, state.margin);
     const VkPipelineViewportStateCreateInfo viewports = {
-        VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, nullptr, 0, 1, &viewport, 1, &plan.area};
+        VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, nullptr, 0, 1, &viewport, 1, &area};
     const VkPipelineRasterizationStateCreateInfo rasterization = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
-        .rasterizerDiscardEnable = !plan.rasterizes(step),
+        .rasterizerDiscardEnable = !state.rasterizes,
         .lineWidth = 1};
-    const bool multisampled = kind.use == Use::attachment && plan.stores[step.accessed()].multisampled;
     const VkPipelineMultisampleStateCreateInfo multisample = {
         VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO, nullptr, 0,
-        multisampled ? VK_SAMPLE_COUNT_4_BIT : VK_SAMPLE_COUNT_1_BIT};
+        state.multisampled ? VK_SAMPLE_COUNT_4_BIT : VK_SAMPLE_COUNT_1_BIT};
     const VkPipelineDepthStencilStateCreateInfo depth_stencil = depth_stencil_state(kind);
     const VkPipelineColorBlendStateCreateInfo blend = {.sType =
                                                            VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
@@ -159,12 +121,12 @@ VkPipeline make_pipeline(Workbench& bench, Owner& owner, const Plan& plan, const
         {1, 1},
         {VK_FRAGMENT_SHADING_RATE_COMBINER_OP_KEEP_KHR, VK_FRAGMENT_SHADING_RATE_COMBINER_OP_REPLACE_KHR}};
 
-    const bool loop = has_feedback_loop(plan.passes[step.pass].info.subpasses[step.subpass]);
     const bool mesh = kind.features.has(Feature::meshShader);
     const VkGraphicsPipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
         .pNext = kind.use == Use::rate_attachment ? &rate : nullptr,
-        .flags = loop ? VkPipelineCreateFlags{VK_PIPELINE_CREATE_COLOR_ATTACHMENT_FEEDBACK_LOOP_BIT_EXT} : 0,
+        .flags =
+            state.feedback_loop ? VkPipelineCreateFlags{VK_PIPELINE_CREATE_COLOR_ATTACHMENT_FEEDBACK_LOOP_BIT_EXT} : 0,
         .stageCount = static_cast<uint32_t>(stages.size()),
         .pStages = stages.data(),
         .pVertexInputState = mesh ? nullptr : &input,
@@ -178,12 +140,26 @@ VkPipeline make_pipeline(Workbench& bench, Owner& owner, const Plan& plan, const
         .pDynamicState = depth_stencil.front.writeMask != 0 ? &dynamic : nullptr,
         .layout = bench.layout,
         .renderPass = pass,
-        .subpass = step.subpass};
-    VkPipeline pipeline = VK_NULL_HANDLE;
-    require_success(
-        bench.device.vk.vkCreateGraphicsPipelines(bench.device.handle, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline),
-        "vkCreateGraphicsPipelines");
-    return owner.own(pipeline, bench.device.vk.vkDestroyPipeline);
+        .subpass = state.subpass};
+    return owner.pipeline(info);
+}
+
+} // namespace
+
+bool draws_quad(const Kind& kind) {
+    return kind.stage == "frag" && !tests_fragments(kind);
+}
+
+VkPipeline pipeline_for(Workbench& bench, PipelineState state, VkRenderPass pass) {
+    std::list<KeptPipeline>& kept = bench.pipelines;
+    if (const auto found = std::ranges::find(kept, state, &KeptPipeline::state); found != kept.end()) {
+        kept.splice(kept.begin(), kept, found);
+    } else {
+        auto owner = std::make_unique<Owner>(bench.device);
+        VkPipeline handle = make_pipeline(bench, *owner, state, pass);
+        kept.push_front({std::move(state), handle, std::move(owner)});
+    }
+    return kept.front().handle;
 }
 
 } // namespace vksubpass::gpu

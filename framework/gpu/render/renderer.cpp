@@ -2,7 +2,6 @@
 
 #include "gpu/render/steps.hpp"
 #include "gpu/render/support.hpp"
-#include "spec/create_info.hpp"
 
 namespace vksubpass::gpu {
 
@@ -12,7 +11,7 @@ public:
         : device_(instance.device(features_of(plan))), vk_(device_.vk), bench_(workbench_of(device_)),
           plan_(fit_to_device(plan, instance.adapter(), device_)), timeout_(options.timeout), owner_(device_),
           stores_(device_, owner_, plan_), passes_(make_passes()),
-          steps_(bench_, owner_, plan_, stores_, passes_, options.spin) {
+          steps_(bench_, owner_, plan_, stores_, passes_, options) {
         const Recording recording = plan_.scenario.recording;
         primaries_ = allocate(VK_COMMAND_BUFFER_LEVEL_PRIMARY, recording >= Recording::split_buffers ? 3 : 1);
         if (recording == Recording::secondary)
@@ -25,7 +24,8 @@ public:
         require_success(vk_.vkResetCommandPool(device_.handle, bench_.commands, 0), "vkResetCommandPool");
         record(round, initial);
         try {
-            submit_and_wait();
+            bench_.submit_and_wait(
+                primaries_, plan_.scenario.recording == Recording::split_submissions ? 1 : primaries_.size(), timeout_);
         } catch (const VulkanError&) {
             owner_.abandon();
             bench_.owner.abandon();
@@ -38,11 +38,7 @@ private:
     std::vector<VkRenderPass> make_passes() {
         std::vector<VkRenderPass> passes;
         for (const Pass& pass : plan_.passes) {
-            VkRenderPass handle = VK_NULL_HANDLE;
-            require_success(spec::RenderPassInfo(pass.info).create(device_.handle, vk_.vkCreateRenderPass,
-                                                                   vk_.vkCreateRenderPass2, &handle),
-                            pass.info.legacy ? "vkCreateRenderPass" : "vkCreateRenderPass2");
-            passes.push_back(owner_.own(handle, vk_.vkDestroyRenderPass));
+            VkRenderPass handle = passes.emplace_back(owner_.render_pass(pass.info));
             std::vector<VkImageView> views;
             views.reserve(pass.stores.size());
             for (const uint32_t store : pass.stores)
@@ -152,23 +148,6 @@ private:
         }
         stores_.record_readback(*primary);
         end(*primary);
-    }
-
-    void submit_and_wait() const {
-        const auto count = static_cast<uint32_t>(primaries_.size());
-        const uint32_t batch = plan_.scenario.recording == Recording::split_submissions ? 1 : count;
-        for (uint32_t first = 0; first < count; first += batch) {
-            const VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                                       .commandBufferCount = batch,
-                                       .pCommandBuffers = &primaries_[first]};
-            require_success(
-                vk_.vkQueueSubmit(device_.queue, 1, &info, first + batch == count ? bench_.fence : VK_NULL_HANDLE),
-                "vkQueueSubmit");
-        }
-        const auto limit = std::chrono::duration_cast<std::chrono::nanoseconds>(timeout_);
-        require_success(vk_.vkWaitForFences(device_.handle, 1, &bench_.fence, VK_TRUE, limit.count()),
-                        "vkWaitForFences");
-        require_success(vk_.vkResetFences(device_.handle, 1, &bench_.fence), "vkResetFences");
     }
 
     Device& device_;

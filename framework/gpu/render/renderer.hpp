@@ -11,6 +11,7 @@ namespace vksubpass::gpu {
 struct RenderOptions {
     uint32_t spin = 0; // rounds of idle work in each invocation of a producer
     std::chrono::duration<double> timeout{60};
+    size_t kept_pipelines = 0; // for later plans on the device whose render pass is compatible
 };
 
 class Renderer {

@@ -210,17 +210,20 @@ struct Steps::Recorder {
 };
 
 Steps::Steps(Workbench& bench, Owner& owner, const Plan& plan, const Stores& stores,
-             std::span<const VkRenderPass> passes, uint32_t spin)
-    : bench_(bench), plan_(plan), stores_(stores), spin_(spin) {
-    owner.defer([&bench] { bench.device.vk.vkResetDescriptorPool(bench.device.handle, bench.descriptors, 0); });
+             std::span<const VkRenderPass> passes, const RenderOptions& options)
+    : bench_(bench), plan_(plan), stores_(stores), spin_(options.spin) {
+    owner.defer([&bench, kept = options.kept_pipelines] {
+        bench.device.vk.vkResetDescriptorPool(bench.device.handle, bench.descriptors, 0);
+        while (bench.pipelines.size() > kept)
+            bench.pipelines.pop_back();
+    });
     for (const Step& step : plan.steps) {
         Prepared& prepared = prepared_.emplace_back();
         if (!runs_shader(step.kind()))
             continue;
-        prepared.program =
-            step.kind().command == Command::draw
-                ? Program{make_pipeline(bench, owner, plan, step, passes[step.pass], step.slow && spin != 0)}
-                : bench.program(step.kind(), variants_of(plan, step));
+        prepared.program = step.kind().command == Command::draw
+                               ? Program{pipeline_for(bench, {plan, step, spin_ != 0}, passes[step.pass])}
+                               : bench.program(step.kind(), variants_of(plan, step));
         prepared.set = describe(step);
         if (step.kind().use == Use::build_input)
             prepared.build_input = owner.address(stores[step.operation.resource].buffer);

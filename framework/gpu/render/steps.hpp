@@ -1,15 +1,15 @@
 // The pipelines and descriptors of a plan's steps, and the commands that run them.
 #pragma once
 
+#include "gpu/render/renderer.hpp"
 #include "gpu/render/stores.hpp"
 
 namespace vksubpass::gpu {
 
 class Steps {
 public:
-    // `spin` is the rounds of idle work in each invocation of a step that another has to wait for.
     Steps(Workbench& bench, Owner& owner, const Plan& plan, const Stores& stores, std::span<const VkRenderPass> passes,
-          uint32_t spin);
+          const RenderOptions& options);
 
     void record(VkCommandBuffer commands, uint32_t index, Round round) const;
 

@@ -81,6 +81,21 @@ const Program& Workbench::program(const Kind& kind, uint32_t variants) {
     return program;
 }
 
+void Workbench::submit_and_wait(std::span<const VkCommandBuffer> buffers, size_t batch,
+                                std::chrono::duration<double> timeout) const {
+    for (size_t first = 0; first < buffers.size(); first += batch) {
+        const VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                                   .commandBufferCount = static_cast<uint32_t>(batch),
+                                   .pCommandBuffers = &buffers[first]};
+        require_success(
+            device.vk.vkQueueSubmit(device.queue, 1, &info, first + batch == buffers.size() ? fence : VK_NULL_HANDLE),
+            "vkQueueSubmit");
+    }
+    const auto limit = std::chrono::duration_cast<std::chrono::nanoseconds>(timeout);
+    require_success(device.vk.vkWaitForFences(device.handle, 1, &fence, VK_TRUE, limit.count()), "vkWaitForFences");
+    require_success(device.vk.vkResetFences(device.handle, 1, &fence), "vkResetFences");
+}
+
 Workbench& workbench_of(Device& device) {
     if (!device.workbench)
         device.workbench = std::make_shared<Workbench>(device);

@@ -1,9 +1,11 @@
-// What a device keeps from case to case, because no render pass enters into it.
+// What a device keeps from case to case.
 #pragma once
 
 #include "gpu/render/owner.hpp"
-#include "scenario/operations.hpp"
+#include "gpu/render/pipeline_state.hpp"
 
+#include <chrono>
+#include <list>
 #include <map>
 
 namespace vksubpass::gpu {
@@ -35,11 +37,20 @@ struct Program {
     VkStridedDeviceAddressRegionKHR raygen{}, miss{}, hit{};
 };
 
+struct KeptPipeline {
+    PipelineState state;
+    VkPipeline handle;
+    std::unique_ptr<Owner> owner;
+};
+
 struct Workbench {
     explicit Workbench(Device& of);
 
     VkPipelineShaderStageCreateInfo shader(std::string_view stage, std::string_view access, uint32_t variants);
     const Program& program(const Kind& kind, uint32_t variants);
+    // Submits the buffers, `batch` at a time, and waits for the last.
+    void submit_and_wait(std::span<const VkCommandBuffer> buffers, size_t batch,
+                         std::chrono::duration<double> timeout) const;
 
     Device& device;
     Owner owner;
@@ -51,6 +62,7 @@ struct Workbench {
     VkFence fence = VK_NULL_HANDLE;
     std::map<const uint32_t*, VkShaderModule> modules;
     std::map<VkShaderModule, Program> programs;
+    std::list<KeptPipeline> pipelines; // the last used first
 };
 
 Workbench& workbench_of(Device& device);
