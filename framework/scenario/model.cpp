@@ -11,7 +11,9 @@ void add_accesses(std::vector<spec::Access>& accesses, const Plan& plan, const S
     const bool per_view = plan.is_multiview() && step.pass != nowhere;
     for (spec::Accesses types = access.scope.accesses; types != 0; types &= types - 1) {
         access.scope.accesses = spec::Accesses{1} << std::countr_zero(types);
-        access.doubtful = !step.kind().reads() && !spec::has_write(access.scope.accesses);
+        // The registry allows a counter read at DRAW_INDIRECT, but the text speaks of an indirect command read there.
+        access.doubtful = (!step.kind().reads() && !spec::has_write(access.scope.accesses)) ||
+                          access.scope == spec::Scope{stage::draw_indirect, memory::counter_read};
         for (uint32_t views = per_view ? plan.views(step) : 1; views != 0; views &= views - 1) {
             access.view = std::countr_zero(views);
             const uint32_t layer = own_layer ? access.view : plan.layer_reached(step, access.view);
@@ -32,7 +34,8 @@ void add_command(spec::Timeline& timeline, const Plan& plan, const Step& step) {
                  {.resource = step.accessed(),
                   .scope = kind.scope,
                   .attachment = on_copy,
-                  .addressing = step.operation.mirrored},
+                  .addressing = step.operation.mirrored,
+                  .atomic = kind.effect == Effect::combine},
                  false);
     spec::Stages executed = kind.scope.stages;
     if (kind.command == Command::draw) {

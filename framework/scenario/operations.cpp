@@ -124,7 +124,7 @@ std::vector<Kind> make_table() {
         {"capture_write",       Medium::buffer, Use::capture,    Effect::write,           {stage::transform_feedback, memory::feedback_write}, Command::draw, "vert", "capture", {transformFeedback}},
         {"counter_write",       Medium::buffer, Use::counter,    Effect::write_counter,   {stage::transform_feedback, memory::counter_write}, Command::draw, "vert", "capture", {transformFeedback}, encoding_count},
         {"counter_resume_read", Medium::buffer, Use::counter,    Effect::read_offset,     {stage::transform_feedback, memory::counter_read}, Command::draw, "vert", "capture", {transformFeedback}, encoding_count},
-        {"counter_draw_read",   Medium::buffer, Use::counter,    Effect::read_count,      {stage::draw_indirect, memory::counter_read}, Command::draw, "vert", "value", {transformFeedback}, encoding_count},
+        {"counter_draw_read",   Medium::buffer, Use::counter,    Effect::read_count,      {stage::draw_indirect, memory::indirect_read | memory::counter_read}, Command::draw, "vert", "value", {transformFeedback}, encoding_count},
         {"buffer_copy_write",   Medium::buffer, Use::transfer,   Effect::write,           {stage::copy, memory::transfer_write}, Command::copy},
         {"buffer_copy_read",    Medium::buffer, Use::transfer,   Effect::copy,            {stage::copy, memory::transfer_read}, Command::copy},
         {"buffer_fill",         Medium::buffer, Use::transfer,   Effect::fill,            {stage::clear, memory::transfer_write}, Command::clear},

@@ -182,6 +182,7 @@ spec::Dependency spell(const Dependency& dependency, Spelling spelling, bool leg
 }
 
 // An attachment is lost in a subpass that depends on one holding it, unless that subpass holds it too.
+// The text makes no exception for one that has already been stored.
 void preserve_attachments(spec::RenderPass& pass) {
     for (uint32_t attachment = 0; attachment < pass.attachments.size(); ++attachment) {
         std::vector<bool> holds;
@@ -189,8 +190,7 @@ void preserve_attachments(spec::RenderPass& pass) {
             const std::vector<spec::Reference> uses = subpass.references();
             holds.push_back(std::ranges::find(uses, attachment, &spec::Reference::attachment) != uses.end());
         }
-        const auto last = static_cast<uint32_t>(holds.rend() - std::find(holds.rbegin(), holds.rend(), true));
-        for (uint32_t subpass = 0; subpass < last; ++subpass) {
+        for (uint32_t subpass = 0; subpass < holds.size(); ++subpass) {
             if (!holds[subpass] && std::ranges::any_of(pass.dependencies, [&](const spec::Dependency& dependency) {
                     return dependency.dst == subpass && dependency.src != external && holds[dependency.src];
                 })) {

@@ -119,7 +119,7 @@ bool conflict(const Event& first, const Event& second, Reading reading) {
     if (first.resource != second.resource || (first.layers & second.layers) == 0 || first.position == second.position)
         return false;
     if (reading == Reading::generous) {
-        if (first.doubtful || second.doubtful)
+        if (first.doubtful || second.doubtful || (first.atomic && second.atomic))
             return false;
         if (first.attachment || second.attachment) {
             if (first.pass != second.pass)
@@ -154,13 +154,27 @@ Successors::Successors(const Timeline& timeline, const Event& first, Reading rea
     }
 }
 
+// Literally, an external dependency covers the load and store of each attachment that its subpass uses, even where
+// another subpass makes them.
+bool Successors::spans(const Edge& edge, Span side, const Event& event) const {
+    if (side.contains(event.position))
+        return true;
+    const bool outwards = event.origin == Origin::store && edge.second.end == nowhere;
+    const bool inwards = event.origin == Origin::load && edge.first.begin == 0;
+    return reading_ == Reading::generous && edge.kind == Edge::Kind::dependency && (outwards || inwards) &&
+           side.begin != 0 && side.end != nowhere && std::ranges::any_of(timeline_.events(), [&](const Event& use) {
+               return use.attachment && use.pass == event.pass && use.resource == event.resource &&
+                      side.contains(use.position);
+           });
+}
+
 std::optional<Successors::Link> Successors::start(uint32_t index) const {
     const Edge& edge = timeline_.edges()[index];
     // Strictly a chain is local once any link is, and generously only while all are.
     Link link = {.edge = index, .views = ~0U, .local = reading_ == Reading::generous, .available = true};
     if (std::ranges::find(first_.precedes, index) != first_.precedes.end())
         return link;
-    if (!edge.first.contains(first_.position))
+    if (!spans(edge, edge.first, first_))
         return std::nullopt;
     const Side source = source_side(edge, reading_);
     if (first_.origin == Origin::transition)
@@ -212,7 +226,7 @@ Order Successors::by_edges(const Event& second) const {
     Order order;
     for (const Link& entered : links_) {
         const Edge& edge = timeline_.edges()[entered.edge];
-        if (!edge.second.contains(second.position))
+        if (!spans(edge, edge.second, second))
             continue;
         const Side destination = destination_side(edge, reading_);
         if (!inside(second.scope.stages, destination.executed, reading_))
@@ -278,9 +292,10 @@ std::vector<Race> conflicts(const Timeline& timeline, Reading reading) {
                 continue;
             pairs.push_back({first, second, false});
             // A store follows the recorded commands; that it follows a resolve too is not said.
-            const bool past_resolve = reading == Reading::strict && events[first].origin == Origin::resolve &&
-                                      events[second].origin == Origin::store;
-            if (events[second].writes && !past_resolve)
+            const bool past_resolve = events[first].origin == Origin::resolve && events[second].origin == Origin::store;
+            // A transition may do nothing at all, and then orders nothing through itself.
+            const bool in_doubt = past_resolve || events[second].origin == Origin::transition;
+            if (events[second].writes && !(in_doubt && reading == Reading::strict))
                 overwritten |= events[second].layers;
         }
     }

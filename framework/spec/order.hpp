@@ -41,6 +41,7 @@ private:
     };
 
     void enter(const Link& link);
+    [[nodiscard]] bool spans(const Edge& edge, Span side, const Event& event) const;
     [[nodiscard]] std::optional<Link> start(uint32_t index) const;
     [[nodiscard]] Link leave(Link link, Stages stages) const;
     [[nodiscard]] Order by_edges(const Event& second) const;

@@ -18,6 +18,7 @@ struct Access {
     // Fragments at one coordinate reach the same element exactly if their accesses agree in this number.
     uint32_t addressing = 0;
     bool doubtful = false; // it need not happen, like the read of a depth test that always passes
+    bool atomic = false;
 };
 
 enum class Origin { command, load, store, resolve, transition };

@@ -271,6 +271,33 @@ TEST(Timeline, ATransitionIsAWriteBetweenAvailabilityAndVisibility) {
     EXPECT_TRUE(verdict(frame.with({in})) == "race" && verdict(frame.with({out})) == "race");
 }
 
+TEST(Timeline, TwoDependenciesNeedNotChainThroughATransition) {
+    const Frame frame = {
+        {.attachments = {{.initial_layout = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL}}, .subpasses = {{.colors = {{0}}}}},
+        {{.scope = copy_write}},
+        {{on_attachment(color_write)}}};
+    const Scope uses = color_write | color_read;
+    EXPECT_EQ(verdict(frame.with({{external, 0, {copy_write, uses}}})), "ordered");
+    EXPECT_EQ(verdict(frame.with({{external, 0, {copy_write, {}}}, {external, 0, {{}, uses}}})), "unclear");
+}
+
+TEST(Timeline, AnExternalDependencyMayCoverTheStoreOfALaterSubpass) {
+    const Subpass target = {.colors = {{0}}};
+    const Frame frame = {{.attachments = {{}}, .subpasses = {target, target}},
+                         {},
+                         {{on_attachment(color_write)}, {on_attachment(color_write)}},
+                         {{.scope = copy_read}}};
+    const Dependency between = {0, 1, {color_write, color_write}};
+    EXPECT_EQ(verdict(frame.with({between})), "race");
+    EXPECT_EQ(verdict(frame.with({between, {0, external, {color_write, copy_read}}})), "unclear");
+}
+
+TEST(Order, TwoAtomicsAreNoCertainRace) {
+    const Access atomic = {.resource = 9, .scope = fs_write, .atomic = true};
+    EXPECT_EQ(across(atomic, atomic, {}), "unclear");
+    EXPECT_EQ(across(atomic, on_buffer(fs_write), {}), "race");
+}
+
 TEST(Timeline, AnImplicitDependencyNeedsATransitionAndYieldsToAnExplicitOne) {
     Frame frame = {.pass = {.attachments = {{}}, .subpasses = {{}, {.colors = {{0}}}, {}}}, .draws = {{}, {}, {}}};
     EXPECT_TRUE(frame.with({}).edges().empty());

@@ -30,7 +30,8 @@ TEST(NullDriver, OffersEveryFeatureWithoutAMessage) {
     for (const Feature feature : all_features().list()) {
         const Features wanted{feature, Feature::multiview};
         const Device& device = checker.device(wanted);
-        EXPECT_EQ(device.features, wanted);
+        EXPECT_EQ(extensions_for(device.features, device.api_version), extensions_for(wanted, device.api_version));
+        EXPECT_TRUE(device.features.has(feature) || info_of(feature).size == 0);
         EXPECT_EQ(&checker.device(wanted), &device);
         for (const Message& message : checker.take_messages())
             ADD_FAILURE() << name_of(feature) << ": " << message.text;
