@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).parent
-# A shader is compiled with and without each of these that its text mentions. The order is that of gpu::Variant.
-SWITCHES = ("MULTIVIEW", "LAYERED", "FLOAT", "MULTISAMPLE", "SECOND_INPUT", "ENCODED", "SEVERAL_TARGETS")
+# A shader is compiled with and without each of these that its text mentions. The order is that of gpu::variant.
+SWITCHES = ("MULTIVIEW", "LAYERED", "FLOAT", "MULTISAMPLE", "SECOND_INPUT", "ENCODED", "SEVERAL_TARGETS", "GENERAL")
 NEED_SPIRV_1_4 = ("GL_EXT_mesh_shader", "GL_EXT_ray_tracing", "GL_EXT_ray_query")
 
 
@@ -29,7 +29,7 @@ def shaders() -> Iterator[Shader]:
     for path in sorted((ROOT / "accesses").glob("*.glsl")):
         access = path.read_text()
         for stage in access.splitlines()[0].removeprefix("// Stages:").split():
-            text = access + (ROOT / "stages" / f"{stage}.glsl").read_text()
+            text = access + (ROOT / "stages" / f"{stage}.glsl").read_text() + " GENERAL"  # which common.glsl mentions
             mentioned = [switch for switch in SWITCHES if switch in text]
             spirv = "spirv1.4" if any(extension in text for extension in NEED_SPIRV_1_4) else "spirv1.3"
             for count in range(len(mentioned) + 1):
@@ -59,7 +59,9 @@ def mask(switches: list[str] | tuple[str, ...]) -> int:
 def main() -> None:
     variants = list(shaders())
     with ThreadPoolExecutor() as pool:
-        arrays = [f"const uint32_t code{i}[] = {{{words}}};" for i, words in enumerate(pool.map(compile_shader, variants))]
+        arrays = [
+            f"const uint32_t code{i}[] = {{{words}}};" for i, words in enumerate(pool.map(compile_shader, variants))
+        ]
     rows = [
         f'{{"{shader.stage}", "{shader.access}", {mask(shader.mentioned)}, {mask(shader.defined)}, code{i}}},'
         for i, shader in enumerate(variants)

@@ -17,9 +17,11 @@ INPUT usubpassInput attachment;
 #endif
 
 uint access(uvec3 cell) {
+    #ifdef GENERAL
     // Never true, but it makes the load wait for the delay.
     if (cell.x >= p.width)
         return 0u;
+#endif
 #ifdef MULTISAMPLE
     return pack_texel(subpassLoad(attachment, int(cell.x + cell.y) & 3));
 #else

@@ -25,9 +25,12 @@ void main() {
     // Indices and indirect draws carry data in the upper bits.
     const uvec4 cell = uvec4(area_cell(gl_VertexIndex & 0xffff, layer), 0u);
     const uvec4 result = CARRY(cell);
-    const bool drawn = p.stencil_half == 0u || p.stencil_half == 1u + (result.w >> 7u & 1u);
     carried = result;
-    gl_Position = drawn ? clip_position(vec2(cell.xy) + 0.5, depth_of(result.w)) : vec4(4.0, 4.0, 0.0, 1.0);
+    gl_Position = clip_position(vec2(cell.xy) + 0.5, depth_of(result.w));
+#ifdef GENERAL
+    if (p.stencil_half != 0u && p.stencil_half != 1u + (result.w >> 7u & 1u))
+        gl_Position = vec4(4.0, 4.0, 0.0, 1.0);
+#endif
     gl_PointSize = 1.0;
 #endif
 }

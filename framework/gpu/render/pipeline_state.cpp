@@ -5,9 +5,8 @@
 namespace vksubpass::gpu {
 
 PipelineState::PipelineState(const Plan& plan, const Step& step, bool may_be_slow)
-    : kind(&step.kind()), variants(variants_of(plan, step)), subpass(step.subpass), size(plan.scenario.size),
-      margin(plan.scenario.margin), slow(may_be_slow && step.slow), shifted(step.operation.shift != 0),
-      rasterizes(plan.rasterizes(step)),
+    : kind(&step.kind()), variants(variants_of(plan, step, may_be_slow)), subpass(step.subpass),
+      size(plan.scenario.size), margin(plan.scenario.margin), rasterizes(plan.rasterizes(step)),
       multisampled(kind->use == Use::attachment && plan.stores[step.accessed()].multisampled),
       pass(plan.passes[step.pass].info) {
     const std::vector<spec::Reference>& colors = pass.subpasses[subpass].colors;
@@ -21,13 +20,17 @@ PipelineState::PipelineState(const Plan& plan, const Step& step, bool may_be_slo
         attachment = {attachment.format, attachment.samples};
 }
 
-uint32_t variants_of(const Plan& plan, const Step& step) {
+uint32_t variants_of(const Plan& plan, const Step& step, bool may_be_slow) {
     const Store& store = plan.stores[step.accessed()];
     uint32_t variants = (plan.is_multiview() ? variant::multiview : 0) | (plan.is_layered() ? variant::layered : 0) |
                         (store.format->is_float() ? variant::floating : 0) |
                         (store.multisampled ? variant::multisample : 0);
     if (store.encoding != values::encoding_plain && step.kind().writes() && step.kind().effect != Effect::write_counter)
         variants |= variant::encoded;
+    const bool narrow = store.medium == Medium::color && store.format->channel_bits != 32;
+    const bool in_halves = store.medium == Medium::stencil && step.kind().writes();
+    if ((may_be_slow && step.slow) || step.operation.shift != 0 || plan.scenario.margin != 0 || narrow || in_halves)
+        variants |= variant::general;
     if (step.kind().use == Use::input_attachment) {
         const Pass& pass = plan.passes[step.pass];
         variants |= index_among(pass.info.subpasses[step.subpass].inputs, pass, step.accessed()) == 1

@@ -14,8 +14,6 @@ struct PipelineState {
     uint32_t target = nowhere; // the one of the subpass's colour attachments that it writes
     Size size;
     uint32_t margin;
-    bool slow;
-    bool shifted;
     bool rasterizes;
     bool multisampled;
     bool feedback_loop = false;
@@ -27,7 +25,7 @@ struct PipelineState {
 };
 
 // The switches of a step's shaders.
-uint32_t variants_of(const Plan& plan, const Step& step);
+uint32_t variants_of(const Plan& plan, const Step& step, bool may_be_slow);
 
 // The place of a store among a step's colour or input attachments.
 uint32_t index_among(std::span<const spec::Reference> references, const Pass& pass, uint32_t store);

@@ -71,12 +71,9 @@ std::vector<VkPipelineColorBlendAttachmentState> blend_states(const PipelineStat
 VkPipeline make_pipeline(Workbench& bench, Owner& owner, const PipelineState& state, VkRenderPass pass) {
     const Kind& kind = *state.kind;
     const auto blends = blend_states(state);
-    const Switches switches(state.slow, state.shifted);
     auto stages = shader_stages(bench, kind, state.variants);
     if (!state.rasterizes)
         stages.pop_back();
-    for (VkPipelineShaderStageCreateInfo& stage : stages)
-        stage.pSpecializationInfo = &switches.info;
 
     const VkVertexInputBindingDescription binding = {0, sizeof(uint32_t), VK_VERTEX_INPUT_RATE_VERTEX};
     const VkVertexInputAttributeDescription attribute = {0, 0, VK_FORMAT_R32_UINT, 0};

@@ -223,7 +223,7 @@ Steps::Steps(Workbench& bench, Owner& owner, const Plan& plan, const Stores& sto
             continue;
         prepared.program = step.kind().command == Command::draw
                                ? Program{pipeline_for(bench, {plan, step, spin_ != 0}, passes[step.pass])}
-                               : bench.program(step.kind(), variants_of(plan, step));
+                               : bench.program(step.kind(), variants_of(plan, step, spin_ != 0));
         prepared.set = describe(step);
         if (step.kind().use == Use::build_input)
             prepared.build_input = owner.address(stores[step.operation.resource].buffer);

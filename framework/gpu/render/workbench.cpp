@@ -64,9 +64,7 @@ VkPipelineShaderStageCreateInfo Workbench::shader(std::string_view stage, std::s
 }
 
 const Program& Workbench::program(const Kind& kind, uint32_t variants) {
-    const Switches switches(true, false);
-    VkPipelineShaderStageCreateInfo stage = shader(kind.stage, kind.shader, variants);
-    stage.pSpecializationInfo = &switches.info;
+    const VkPipelineShaderStageCreateInfo stage = shader(kind.stage, kind.shader, variants);
     Program& program = programs[stage.module];
     if (program.pipeline != VK_NULL_HANDLE)
         return program;

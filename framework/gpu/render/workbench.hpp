@@ -21,16 +21,6 @@ constexpr VkDescriptorType descriptor_types[] = {VK_DESCRIPTOR_TYPE_STORAGE_BUFF
                                                  VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
                                                  VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR};
 
-// The specialization constants of shaders/common.glsl.
-struct Switches {
-    Switches(bool slow, bool shifted) : values{slow, shifted} {}
-    Switches(const Switches&) = delete;
-
-    static constexpr VkSpecializationMapEntry entries[] = {{0, 0, 4}, {1, 4, 4}};
-    VkBool32 values[2];
-    VkSpecializationInfo info = {2, entries, sizeof(values), values};
-};
-
 // A compute or ray tracing pipeline.
 struct Program {
     VkPipeline pipeline = VK_NULL_HANDLE;
