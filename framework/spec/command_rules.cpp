@@ -26,7 +26,11 @@ bool scope_covers(const Reading& reading, Scope outer, Scope inner, Stages (*log
         // The strict reading also counts an access that the stage cannot perform.
         const Stages performing =
             expand_stages(inner.stages) & (reading.lenient ? supporting_stages(access) : ~Stages{0}) & reading.existing;
-        const Stages covered = (expand_accesses(outer.accesses) & access) != 0 ? expand_stages(outer.stages) : 0;
+        // MEMORY_READ and MEMORY_WRITE stand only for the accesses that are valid beside their stages.
+        const bool misplaced = !reading.lenient && (inner.accesses & ~outer.accesses & access) != 0 &&
+                               (certain_stages(outer.stages) & supporting_stages(access)) == 0;
+        const Stages covered =
+            (expand_accesses(outer.accesses) & access) != 0 && !misplaced ? expand_stages(outer.stages) : 0;
         if ((performing & ~covered) != 0 || (!reading.lenient && covered == 0))
             return false;
     }
@@ -61,7 +65,9 @@ Answer permitted(const RenderPass& pass, const SubpassBarrier& command, const Vo
     const Reading strict{false, ~Stages{0}, ~Accesses{0}};
     const Reading lenient = lenient_reading(device, barriers);
     const bool whole = std::ranges::any_of(candidates, [&](const Dependency* dependency) {
-        return std::ranges::all_of(barriers,
+        // The rule does not name DEVICE_GROUP, but with it the barrier's scopes take in other devices' work.
+        return (command.flags & ~dependency->flags & VK_DEPENDENCY_DEVICE_GROUP_BIT) == 0 &&
+               std::ranges::all_of(barriers,
                                    [&](const Masks& barrier) { return covers(strict, *dependency, barrier); });
     });
     const bool each = !candidates.empty() && std::ranges::all_of(barriers, [&](const Masks& barrier) {

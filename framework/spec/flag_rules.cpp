@@ -148,6 +148,16 @@ const Flags& flags_with(Feature feature) {
     return *flags;
 }
 
+// VK_KHR_synchronization2 adds the 64-bit twin of an older extension's flag where that extension is "supported".
+// Whether it must also be enabled is not said.
+Answer is_unknown(uint64_t unavailable, std::span<const FlagInfo> table) {
+    if (unavailable == 0)
+        return Answer::no;
+    for (const FlagInfo& flag : table)
+        unavailable &= flag.legacy.exists() ? ~flag.bit : ~uint64_t{0};
+    return answer(unavailable != 0) | Answer::maybe;
+}
+
 Answer lacks_feature(const Features& features, const StageFeature& row) {
     if (features.has(row.feature) || features.has(row.alternative))
         return Answer::no;
@@ -236,8 +246,8 @@ void check_wide_masks(Ruling& ruling, const Vocabulary& device, Scope scope, Mas
             ruling.add(broken, dependency->stages, "-", site.side, field, legacy_rule);
     };
     const Scope unknown{scope.stages & ~device.wide.stages, scope.accesses & ~device.wide.accesses};
-    add(answer(unknown.stages != 0), "StageMask-", "parameter", "parameter");
-    add(answer(unknown.accesses != 0), "AccessMask-", "parameter", "parameter");
+    add(is_unknown(unknown.stages, stage_table()), "StageMask-", "parameter", "parameter");
+    add(is_unknown(unknown.accesses, access_table()), "AccessMask-", "parameter", "parameter");
     add(answer(scope.stages == 0 && !device.features.has(synchronization2)) & Answer::maybe, "StageMask-", "", "03937");
     for (const StageFeature& row : stage_feature_rows)
         if ((scope.stages & row.stages) != 0)

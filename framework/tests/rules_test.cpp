@@ -76,6 +76,25 @@ TEST(Rules, ABarrierIsComparedWithItsDependencyByScope) {
     EXPECT_EQ(numbers(judged({fragment_write, fragment}, {vertex_write, fragment}).broken), "07889");
 }
 
+TEST(Rules, ABarrierIsUnclearWhereItsScopeMayExceedItsDependency) {
+    const auto judged = [](VkDependencyFlags outer, SubpassBarrier barrier) {
+        return check(pass_with({0, 0, {vertex, {vertex.stages, memory::memory_read}}, outer}), barrier, sync2);
+    };
+    constexpr VkDependencyFlags group = VK_DEPENDENCY_DEVICE_GROUP_BIT;
+    EXPECT_TRUE(judged(group, {.barriers = {{vertex, vertex}}}).valid());
+    EXPECT_EQ(numbers(judged(0, {.flags = group, .barriers = {{vertex, vertex}}}).unclear), "07889");
+    EXPECT_EQ(numbers(judged(0, {.barriers = {{vertex, {vertex.stages, memory::index_read}}}}).unclear), "07889");
+}
+
+TEST(Rules, TheWideTwinOfAFlagMayNeedNoExtension) {
+    const auto judged = [](Stages stages) {
+        return check(pass_with(chained(external, 0, {{stages}, fragment})), sync2);
+    };
+    EXPECT_EQ(numbers(judged(VK_PIPELINE_STAGE_2_COMMAND_PREPROCESS_BIT_NV).broken), "");
+    EXPECT_EQ(numbers(judged(VK_PIPELINE_STAGE_2_COMMAND_PREPROCESS_BIT_NV).unclear), "parameter parameter");
+    EXPECT_EQ(numbers(judged(VK_PIPELINE_STAGE_2_VIDEO_DECODE_BIT_KHR).broken), "parameter parameter");
+}
+
 TEST(Rules, TheNeededFeaturesMakeEachStageValidAndNoneIsSpare) {
     for (const FlagInfo& flag : stage_table()) {
         if ((flag.bit & Vocabulary(all_features()).wide.stages) == 0)

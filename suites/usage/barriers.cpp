@@ -94,6 +94,10 @@ void scopes(const Command& command) {
                 add("access_" + access_word(inner) + "_within_" + access_word(outer), {plain.stages, outer},
                     {plain.stages, inner});
     }
+    const Scope mesh_write{stage::mesh_shader, memory::shader_write};
+    command.valid("src_mesh_shader_within_pre_rasterization_shaders",
+                  {{self({{stage::pre_rasterization, memory::shader_write}, fragment_read})}},
+                  {.barriers = {{mesh_write, fragment_read}}});
     // An access scope has no logically earlier or later stages.
     command
         .invalid("src_write_in_earlier_stage", {{self({fragment_write, fragment_read}, by_region)}},

@@ -52,9 +52,18 @@ void flags_of_extensions(Cases& cases, const Side& side) {
     const auto add = [&](const std::string& name, Scope scope) {
         const Plan on{{side.outside(scope)}};
         Features needed = features_for(pass_of(on));
-        if (needed != Features{})
-            cases.invalid(side.name + "_" + name + "_extension_off", {.dependencies = on.dependencies, .off = needed})
-                .cell(side.name + "_" + name + "_extension_on", on);
+        if (needed == Features{})
+            return;
+        const auto off = [&](unsigned spellings) {
+            return Plan{.dependencies = on.dependencies, .off = needed, .spellings = spellings};
+        };
+        const std::string stem = side.name + "_" + name + "_extension";
+        // The 64-bit twin of a 32-bit flag may come with VK_KHR_synchronization2 alone.
+        if (is_legacy(scope))
+            cases.invalid(stem + "_off", off(rp1 | rp2)).unclear(stem + "_off", off(barrier2));
+        else
+            cases.invalid(stem + "_off", off(barrier2));
+        cases.cell(stem + "_on", on);
     };
     spec::Stages guarded = 0;
     for (const spec::StageFeature& rule : spec::stage_features())
