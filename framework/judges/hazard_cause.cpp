@@ -32,8 +32,6 @@ std::string_view kind_of_access(const Plan& plan, const Event& event) {
         {memory::predicate_read, "predicate"},
         {memory::shading_rate_read, "shading_rate"},
         {memory::density_read, "density_map"},
-        {memory::depth_stencil_read, "depth_stencil_test"},
-        {memory::color_read, "blending"},
     };
     const auto uses = [&](Use use) { return plan.stores[event.resource].used_as(use); };
     if (is_depth_resolve_target(plan, event.resource))
@@ -65,43 +63,90 @@ bool in_raster_order(const Event& event) {
            (event.scope.stages & (stage::early_tests | stage::late_tests | stage::color_output)) != 0;
 }
 
-// Whether a subpass between the two events hands on a dependency.
-bool chain_between(const Plan& plan, const Event& first, const Event& second) {
-    const auto passes_before = static_cast<uint32_t>(std::ranges::count_if(
-        plan.steps, [](const Step& step) { return step.phase == Phase::before && step.pass != nowhere; }));
-    const auto inside = [&](const Event& event) { return event.pass == passes_before && event.subpass != nowhere; };
-    return std::ranges::any_of(plan.passes.front().info.dependencies, [&](const spec::Dependency& dependency) {
-        return dependency.src != external &&
-               (!inside(first) || dependency.src >= first.subpass + (first.origin == Origin::transition ? 0 : 1)) &&
-               (!inside(second) || dependency.src < second.subpass);
+bool has_event(const spec::Timeline& timeline, const Event& like, auto property) {
+    return std::ranges::any_of(timeline.events(),
+                               [&](const Event& event) { return event.resource == like.resource && property(event); });
+}
+
+// A draw's shader offers a value to every colour attachment, and a layer may count that as a write whatever the mask.
+bool reads_own_target(const Plan& plan, const Event& event) {
+    const Pass& pass = plan.passes.front();
+    return event.scope.accesses == memory::input_read && event.subpass < pass.info.subpasses.size() &&
+           std::ranges::any_of(
+               pass.info.subpasses[event.subpass].colors,
+               [&](const spec::Reference& color) {
+                   return color.used() && pass.stores[color.attachment] == event.resource;
+               });
+}
+
+// Whether a dependency or a barrier in a subpass leads to the second event's stage, but leaves out one of the events.
+bool reached_from_elsewhere(const spec::Timeline& timeline, const Event& first, const Event& second) {
+    return std::ranges::any_of(timeline.edges(), [&](const spec::Edge& edge) {
+        const bool between = first.position < edge.second.end && edge.second.begin <= second.position + 2;
+        const bool leads = second.origin == Origin::transition ||
+                           (spec::second_scope(edge.masks.after.stages) & second.scope.stages) != 0;
+        return between && leads && edge.kind != spec::Edge::Kind::implicit &&
+               (first.position < edge.first.begin || second.position >= edge.second.end);
     });
 }
 
-// Whether two subpasses that depend on no other share an attachment.
-bool shares_first_use(const spec::RenderPass& pass) {
-    std::vector<uint32_t> users(pass.attachments.size());
-    for (uint32_t subpass = 0; subpass < pass.subpasses.size(); ++subpass)
-        if (std::ranges::none_of(pass.dependencies,
-                                 [&](const spec::Dependency& one) { return one.dst == subpass && one.src < subpass; }))
-            for (const spec::Reference& reference : pass.subpasses[subpass].references())
-                ++users[reference.attachment];
-    return std::ranges::any_of(users, [](uint32_t count) { return count > 1; });
+// Whether a subpass that preserves an attachment depends on several others.
+bool preserves_at_join(const spec::RenderPass& pass) {
+    for (uint32_t subpass = 0; subpass < pass.subpasses.size(); ++subpass) {
+        const auto enters = [&](const spec::Dependency& one) { return one.dst == subpass && one.src < subpass; };
+        if (!pass.subpasses[subpass].preserves.empty() && std::ranges::count_if(pass.dependencies, enters) > 1)
+            return true;
+    }
+    return false;
 }
 
-std::string_view kind_of_ordering(const Plan& plan, const Event& first, const Event& second) {
+bool views_differ(const Plan& plan) {
+    const std::vector<uint32_t>& masks = plan.scenario.view_masks;
+    return std::ranges::adjacent_find(masks, std::not_equal_to{}) != masks.end() ||
+           std::ranges::any_of(plan.scenario.dependencies, &Dependency::view_offset);
+}
+
+std::string_view kind_of_ordering(const Plan& plan, const spec::Timeline& timeline, const Event& first,
+                                  const Event& second) {
     // A store also comes after the input attachment reads of its own pass, which are in the fragment shader.
-    if (in_raster_order(second) &&
-        (in_raster_order(first) || (second.origin == Origin::store && first.scope.stages == stage::fragment_shader)))
+    if (in_raster_order(second) && (in_raster_order(first) || reads_own_target(plan, first) ||
+                                    (second.origin == Origin::store && first.scope.stages == stage::fragment_shader)))
         return "raster_order";
+    for (const Event* event : {&first, &second}) {
+        if (event->origin == Origin::command && event->scope.accesses == memory::depth_stencil_read)
+            return "depth_stencil_test";
+        if (event->origin == Origin::command && event->scope.accesses == memory::color_read)
+            return "blending";
+    }
     if (!first.writes && plan.scenario.recording != Recording::primary)
         return "read_in_other_buffer";
-    const auto& dependencies = plan.passes.front().info.dependencies;
-    const bool all_graphics = std::ranges::any_of(dependencies, [](const spec::Dependency& dependency) {
+    const spec::RenderPass& pass = plan.passes.front().info;
+    const bool all_graphics = std::ranges::any_of(pass.dependencies, [](const spec::Dependency& dependency) {
         return ((dependency.effective().before | dependency.effective().after).stages & stage::all_graphics) != 0;
     });
     if (all_graphics && ((first.scope | second.scope).stages & ~spec::expand_stages(stage::all_graphics)) != 0)
         return "all_graphics";
-    return chain_between(plan, first, second) ? "chain" : "";
+    if ((first.origin == Origin::transition || second.origin == Origin::transition) && preserves_at_join(pass))
+        return "preserved_layout";
+    if (reached_from_elsewhere(timeline, first, second))
+        return "chain";
+    if (!second.writes && has_event(timeline, first, [&](const Event& read) {
+            return !read.writes && first.position < read.position && read.position < second.position;
+        }))
+        return "read_after_read";
+    if (first.subpass != nowhere && has_event(timeline, first, [&](const Event& part) {
+            return part.position < first.position && part.scope.accesses == memory::indirect_read;
+        }))
+        return "split_range";
+    return views_differ(plan) && !(bypasses_framebuffer(first) && bypasses_framebuffer(second)) ? "views" : "";
+}
+
+bool chains_out(const spec::RenderPass& pass) {
+    return std::ranges::any_of(pass.dependencies, [&](const spec::Dependency& out) {
+        return out.dst == external && std::ranges::any_of(pass.dependencies, [&](const spec::Dependency& in) {
+                   return in.dst == out.src && in.src != out.src;
+               });
+    });
 }
 
 std::string in_words(const Event& event) {
@@ -112,12 +157,16 @@ std::string in_words(const Event& event) {
 
 } // namespace
 
+bool bypasses_framebuffer(const Event& event) {
+    return event.origin == Origin::command && !event.attachment;
+}
+
 std::string cause_of_miss(const Plan& plan, const spec::Timeline& timeline, std::span<const spec::Race> races) {
     std::string_view cause;
     for (const spec::Race& race : races) {
         const Event &first = timeline.events()[race.first], &second = timeline.events()[race.second];
         const std::string_view kinds[] = {kind_of_access(plan, first), kind_of_access(plan, second),
-                                          kind_of_ordering(plan, first, second)};
+                                          kind_of_ordering(plan, timeline, first, second)};
         const auto* kind = std::ranges::find_if(kinds, [](std::string_view name) { return !name.empty(); });
         if (kind == std::end(kinds))
             return in_words(second) + " after " + in_words(first);
@@ -126,27 +175,42 @@ std::string cause_of_miss(const Plan& plan, const spec::Timeline& timeline, std:
     return std::string(cause);
 }
 
-std::string cause_of_false_hazard(const Plan& plan, std::string_view id) {
-    for (const Step& step : plan.steps)
-        if (is_depth_resolve_target(plan, step.operation.resource))
-            return "depth_stencil_resolve";
-    for (const Step& step : plan.steps)
-        if (step.kind().scope.stages == stage::early_tests && step.layout != VK_IMAGE_LAYOUT_GENERAL)
-            return "early_tests";
-    const spec::RenderPass& pass = plan.passes.front().info;
-    if (id.find("RACING") != std::string_view::npos)
-        return std::string(shares_first_use(pass) && plan.scenario.layouts != Layouts::general ? "repeated_transition"
-                                                                                               : id);
-    const bool chains_out = std::ranges::any_of(pass.dependencies, [&](const spec::Dependency& out) {
-        return out.dst == external && std::ranges::any_of(pass.dependencies, [&](const spec::Dependency& in) {
-                   return in.dst == out.src && in.src < out.src;
-               });
-    });
-    if (chains_out)
-        return "outgoing_chain";
-    if (plan.scenario.layouts != Layouts::general)
-        return plan.scenario.recording == Recording::secondary ? "secondary" : "transition";
-    return std::string(id);
+std::string cause_of_false_hazard(const Plan& plan, const spec::Timeline& timeline, std::string_view id,
+                                  std::string_view message) {
+    const auto says = [&](std::string_view words) { return message.find(words) != std::string_view::npos; };
+    const auto has_step = [&](auto property) { return std::ranges::any_of(plan.steps, property); };
+    const auto tests_stencil = [](const Step& step) { return step.kind().effect == Effect::test_stencil; };
+    const auto writes_early = [](const Step& step) {
+        return step.kind().scope.stages == stage::early_tests && step.kind().writes();
+    };
+    const auto has_two_aspects = [](const Store& store) {
+        return store.is_image() && spec::aspects_of(store.format->vulkan) != store.aspect();
+    };
+    const bool optimal = plan.scenario.layouts != Layouts::general;
+    // A layer that overlooks a write holds what follows against the access before it.
+    std::string_view untracked;
+    for (const Event& event : timeline.events())
+        if (untracked.empty() && event.writes)
+            untracked = kind_of_access(plan, event);
+    const bool transition = says("layout transition") || says("LAYOUT_TRANSITION");
+    const bool racing = id.find("RACING") != std::string_view::npos;
+    const bool late_write = optimal && says("vkCmdDraw") && says("LATE_FRAGMENT_TESTS");
+    const std::pair<bool, std::string_view> kinds[] = {
+        {says("vkQueueSubmit") && id.ends_with("WRITE-AFTER-READ"), "submitted_read"},
+        {untracked == "depth_stencil_resolve", untracked},
+        {late_write && has_step(tests_stencil), "stencil_test"},
+        {late_write && has_step(writes_early), "early_tests"},
+        {racing && transition, "repeated_transition"},
+        {!racing && transition, "transition"},
+        {!racing && !untracked.empty(), untracked},
+        {!racing && plan.scenario.recording == Recording::secondary, "read_in_other_buffer"},
+        {optimal && says("aspect") && std::ranges::any_of(plan.stores, has_two_aspects), "other_aspect"},
+        {!racing && optimal && plan.scenario.margin != 0, "render_area"},
+        {!racing && chains_out(plan.passes.front().info), "outgoing_chain"},
+        {views_differ(plan), "views"},
+    };
+    const auto* kind = std::ranges::find_if(kinds, [](const auto& row) { return row.first; });
+    return std::string(kind != std::end(kinds) ? kind->second : id);
 }
 
 } // namespace vksubpass

@@ -17,9 +17,39 @@ bool is_hazard(const gpu::Message& message) {
     return message.id.starts_with("SYNC-HAZARD-");
 }
 
+std::string dependency_lines(const Plan& plan) {
+    std::string text;
+    for (const spec::Dependency& dependency :
+         std::span(plan.passes.front().info.dependencies).first(std::min<size_t>(4, plan.scenario.dependencies.size())))
+        text += "dependency " + spec::describe(dependency) + "\n";
+    return text;
+}
+
+// An implicit dependency comes with one attachment's transition, and may or may not order those of others.
+spec::Event without_implicit_edges(const spec::Timeline& timeline, spec::Event event) {
+    if (event.origin == spec::Origin::transition && event.attachment)
+        for (std::vector<uint32_t>* edges : {&event.follows, &event.precedes})
+            std::erase_if(*edges,
+                          [&](uint32_t edge) { return timeline.edges()[edge].kind == spec::Edge::Kind::implicit; });
+    return event;
+}
+
+// The races under any reading.
+std::vector<spec::Race> possible_races(const spec::Timeline& timeline) {
+    std::vector<spec::Race> races = spec::races(timeline, Reading::strict);
+    for (const spec::Race& pair : spec::conflicts(timeline, Reading::strict)) {
+        const spec::Event &first = timeline.events()[pair.first], &second = timeline.events()[pair.second];
+        const spec::Event from = without_implicit_edges(timeline, first), to = without_implicit_edges(timeline, second);
+        if ((from.precedes != first.precedes || to.follows != second.follows) &&
+            spec::Successors(timeline, from, Reading::strict).order(to).memory == spec::Extent::none)
+            races.push_back(pair);
+    }
+    return races;
+}
+
 struct Expectation {
     explicit Expectation(const Plan& plan)
-        : timeline(timeline_of(plan)), possible(spec::races(timeline, Reading::strict)),
+        : timeline(timeline_of(plan)), possible(possible_races(timeline)),
           certain(possible.empty() ? possible : spec::races(timeline, Reading::generous)) {}
 
     [[nodiscard]] const spec::Event& event(uint32_t index) const { return timeline.events()[index]; }
@@ -57,8 +87,14 @@ struct Expectation {
     }
 
     [[nodiscard]] std::string cause(const Plan& plan, const Finding& finding) const {
+        // A hazard in the place of the right one is a false one, whose command the layer then leaves out.
+        if (const size_t line = finding.message.find("\ngot "); line != std::string::npos) {
+            const std::string said = finding.message.substr(finding.message.find_first_not_of(' ', line + 4));
+            const std::string id = said.substr(0, said.find(':'));
+            return "false " + cause_of_false_hazard(plan, timeline, id, said);
+        }
         if (finding.kind == Finding::Kind::false_positive)
-            return "false " + (finding.id.starts_with("SYNC-") ? cause_of_false_hazard(plan, finding.id) : finding.id);
+            return "false " + finding.id;
         std::vector<spec::Race> plain = certain;
         std::erase_if(plain, [&](const spec::Race& race) { return is_beyond_layers(race); });
         return plain.empty() ? "beyond layers" : "missed " + cause_of_miss(plan, timeline, plain);
@@ -73,12 +109,28 @@ struct Expectation {
     std::vector<spec::Race> certain;
 };
 
-std::string dependency_lines(const Plan& plan) {
-    std::string text;
-    for (const spec::Dependency& dependency :
-         std::span(plan.passes.front().info.dependencies).first(std::min<size_t>(4, plan.scenario.dependencies.size())))
-        text += "dependency " + spec::describe(dependency) + "\n";
-    return text;
+// A layer takes a shader to access all that is bound, so it may see views collide that stay apart.
+bool would_race_in_one_view(const Plan& plan, const std::string& id) {
+    if (!plan.is_multiview())
+        return false;
+    Scenario flat = plan.scenario;
+    flat.view_masks.clear();
+    flat.layers = 1;
+    Scenario::each_operation(flat, [](Operation& operation, bool /*in_pass*/) { operation.shift = 0; });
+    for (Dependency& dependency : flat.dependencies) {
+        dependency.flags &= ~view_local;
+        dependency.view_offset = 0;
+    }
+    Expectation seen(make_plan(std::move(flat)));
+    for (std::vector<spec::Race>* races : {&seen.possible, &seen.certain})
+        std::erase_if(*races, [&](const spec::Race& race) {
+            return !bypasses_framebuffer(seen.event(race.first)) && !bypasses_framebuffer(seen.event(race.second));
+        });
+    return seen.allows(id);
+}
+
+std::string quoted(const gpu::Message& hazard) {
+    return fmt::format("\n{:<19} {}: {}", "got", hazard.id, hazard.text);
 }
 
 Result verdict(Status status, std::string reason, Finding finding) {
@@ -97,8 +149,10 @@ Result judge_race(const Plan& plan, const Expectation& expected, std::span<const
     const std::string text = fmt::format("{}{:<19} {}", dependency_lines(plan), "race", expected.describe(race));
     const Status status = excused ? Status::warn : Status::fail;
     if (const auto other = std::ranges::find_if(messages, is_hazard); other != messages.end()) {
-        return verdict(status, fmt::format("layer: {} in place of {}", other->id, name),
-                       {Finding::Kind::wrong_id, name, fmt::format("{}\n{:<19} {}", text, "got", other->text)});
+        // The command that draws a hazard is not recorded, so a doubtful hazard can hide the certain one.
+        return verdict(would_race_in_one_view(plan, other->id) ? Status::warn : status,
+                       fmt::format("layer: {} in place of {}", other->id, name),
+                       {Finding::Kind::wrong_id, name, text + quoted(*other)});
     }
     return verdict(status, "layer: missed " + name + (excused ? ", which rests on what a layer cannot see" : ""),
                    {Finding::Kind::missed, name, text});
@@ -112,16 +166,12 @@ Result judge_hazards(const Plan& plan, std::span<const gpu::Message> messages) {
     if (!expected.certain.empty()) {
         result = judge_race(plan, expected, messages);
     } else if (const auto hazard = std::ranges::find_if(messages, is_hazard); hazard != messages.end()) {
-        // A layer takes a shader to access all that is bound, so it may see views collide that stay apart.
-        const bool apart =
-            std::ranges::any_of(
-                plan.steps, [&](const Step& step) { return plan.is_multiview() && !step.kind().is_attachment(); }) &&
-            (plan.scenario.subpasses.size() > 2 || hazard->id.find("RACING") != std::string::npos);
-        const bool excused = !expected.possible.empty() || apart;
+        const bool excused = !expected.possible.empty() || would_race_in_one_view(plan, hazard->id);
         result = verdict(
             excused ? Status::warn : Status::fail,
             fmt::format("layer: {} {}", hazard->id, excused ? "where it cannot be sure" : "on correct synchronization"),
-            {Finding::Kind::false_positive, hazard->id, dependency_lines(plan) + hazard->text});
+            {Finding::Kind::false_positive, hazard->id,
+             fmt::format("{}{:<19} {}{}", dependency_lines(plan), "expected", "no hazard", quoted(*hazard))});
     }
     // Other messages are wrong too, but the usage suites are the judges of those.
     if (const auto other = std::ranges::find_if_not(messages, is_hazard); other != messages.end()) {
