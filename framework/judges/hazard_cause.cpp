@@ -41,10 +41,13 @@ std::string_view kind_of_access(const Plan& plan, const Event& event) {
     if (event.origin != Origin::command)
         return {};
     if (event.attachment && plan.scenario.recording == Recording::secondary)
-        return "secondary";
+        return event.scope.accesses == memory::input_read ? "secondary_input" : "secondary";
     for (const auto& [accesses, name] : by_access)
         if ((event.scope.accesses & accesses) != 0)
             return name;
+    if (made_by(plan, event, [](const Step& step) { return step.kind().use == Use::counter; }) &&
+        event.scope.accesses == memory::indirect_read)
+        return "transform_feedback";
     if (made_by(plan, event, [](const Step& step) { return step.kind().features.has(Feature::meshShader); }))
         return "mesh_shader";
     if (event.scope.accesses == memory::storage_write &&
@@ -79,12 +82,14 @@ bool reads_own_target(const Plan& plan, const Event& event) {
                });
 }
 
-// Whether a dependency or a barrier in a subpass leads to the second event's stage, but leaves out one of the events.
+// Whether a dependency or a barrier in a subpass leads to the second event's scope, but leaves out one of the events.
 bool reached_from_elsewhere(const spec::Timeline& timeline, const Event& first, const Event& second) {
     return std::ranges::any_of(timeline.edges(), [&](const spec::Edge& edge) {
         const bool between = first.position < edge.second.end && edge.second.begin <= second.position + 2;
+        const spec::Scope after = edge.masks.after;
+        const bool visible = !first.writes || (spec::expand_accesses(after.accesses) & second.scope.accesses) != 0;
         const bool leads = second.origin == Origin::transition ||
-                           (spec::second_scope(edge.masks.after.stages) & second.scope.stages) != 0;
+                           (visible && (spec::second_scope(after.stages) & second.scope.stages) != 0);
         return between && leads && edge.kind != spec::Edge::Kind::implicit &&
                (first.position < edge.first.begin || second.position >= edge.second.end);
     });
@@ -183,14 +188,12 @@ std::string cause_of_false_hazard(const Plan& plan, const spec::Timeline& timeli
     const auto writes_early = [](const Step& step) {
         return step.kind().scope.stages == stage::early_tests && step.kind().writes();
     };
-    const auto has_two_aspects = [](const Store& store) {
-        return store.is_image() && spec::aspects_of(store.format->vulkan) != store.aspect();
-    };
+    const auto masks_color = [&](const Event& event) { return reads_own_target(plan, event); };
     const bool optimal = plan.scenario.layouts != Layouts::general;
     // A layer that overlooks a write holds what follows against the access before it.
     std::string_view untracked;
     for (const Event& event : timeline.events())
-        if (untracked.empty() && event.writes)
+        if (untracked.empty() && event.writes && plan.stores[event.resource].owner == nowhere)
             untracked = kind_of_access(plan, event);
     const bool transition = says("layout transition") || says("LAYOUT_TRANSITION");
     const bool racing = id.find("RACING") != std::string_view::npos;
@@ -200,12 +203,11 @@ std::string cause_of_false_hazard(const Plan& plan, const spec::Timeline& timeli
         {untracked == "depth_stencil_resolve", untracked},
         {late_write && has_step(tests_stencil), "stencil_test"},
         {late_write && has_step(writes_early), "early_tests"},
+        {says("written by vkCmdDraw") && std::ranges::any_of(timeline.events(), masks_color), "color_mask"},
         {racing && transition, "repeated_transition"},
         {!racing && transition, "transition"},
         {!racing && !untracked.empty(), untracked},
         {!racing && plan.scenario.recording == Recording::secondary, "read_in_other_buffer"},
-        {optimal && says("aspect") && std::ranges::any_of(plan.stores, has_two_aspects), "other_aspect"},
-        {!racing && optimal && plan.scenario.margin != 0, "render_area"},
         {!racing && chains_out(plan.passes.front().info), "outgoing_chain"},
         {views_differ(plan), "views"},
     };

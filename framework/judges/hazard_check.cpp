@@ -8,10 +8,31 @@
 
 #include <fmt/format.h>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace vksubpass {
 namespace {
 
 using spec::Reading;
+
+// The layer reads a secondary command buffer's render area, which it never sets. While one of these lives, glibc
+// zeroes what it allocates, so that a verdict does not depend on what the heap held before.
+class ZeroedHeap {
+public:
+    ZeroedHeap() { perturb(0xff); } // new memory gets the complement
+    ~ZeroedHeap() { perturb(0); }
+    ZeroedHeap(const ZeroedHeap&) = delete;
+    ZeroedHeap& operator=(const ZeroedHeap&) = delete;
+
+private:
+    static void perturb([[maybe_unused]] int byte) {
+#ifdef __GLIBC__
+        mallopt(M_PERTURB, byte);
+#endif
+    }
+};
 
 bool is_hazard(const gpu::Message& message) {
     return message.id.starts_with("SYNC-HAZARD-");
@@ -195,6 +216,9 @@ std::string hazard_cause(const Plan& plan, const Finding& finding) {
 Result run_on_layer(const Plan& plan, gpu::Session& session) {
     gpu::Instance& checker = session.hazard_checker();
     checker.take_messages();
+    std::optional<ZeroedHeap> heap;
+    if (plan.scenario.recording == Recording::secondary)
+        heap.emplace();
     // The null driver executes nothing, so the data does not matter.
     gpu::Renderer(checker, plan, {.timeout = session.settings().timeout})
         .run({}, Contents(plan.stores.size(), Cells(1)));
