@@ -26,7 +26,7 @@ class Cause:
 
     def explains(self, failure: str) -> bool:
         # A generated case says which cause it shrank to.
-        if shrunk := re.search(r"shrunk to cause\.(\w+)", failure):
+        if self.last is None and (shrunk := re.search(r"shrunk to cause\.(\w+)", failure)):
             return shrunk[1] in self.fuzz
         return any(pattern.search(failure) for pattern in self.patterns)
 
