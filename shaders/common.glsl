@@ -58,7 +58,7 @@ uvec4 unpack_texel(uint value) { return uvec4(value); }
 
 // Zero, but only after the rounds that make a producer slow.
 uint delay(uint seed) {
-    for (uint round = 0u; round < p.spin; ++round)
+    for (uint round = 0u; round < min(p.spin, 65536u); ++round)
         seed = (seed ^ seed >> 15u) * 0x2c1b3c6du + round;
     return seed & p.zero;
 }

@@ -100,7 +100,8 @@ private:
             return false;
         std::vector<Job> jobs;
         for (uint64_t number = first; number < std::min(first + size, count_); ++number)
-            jobs.push_back(mix_.job(number));
+            if (Job job = mix_.job(number); is_wanted(job))
+                jobs.push_back(std::move(job));
         std::vector<std::tuple<const Job*, Failure, Group*>> novel;
         const auto start = Clock::now();
         guard([&] {
@@ -122,6 +123,17 @@ private:
         }
         throw_if_stopped();
         return true;
+    }
+
+    // Counts a case that --feature or --without leaves out as skipped.
+    bool is_wanted(const Job& job) {
+        const Criteria& criteria = options.criteria;
+        if ((criteria.features.empty() && criteria.without.empty()) ||
+            meets(criteria, generator_of(job.source).generate(options.settings.seed, job.index)->topics()))
+            return true;
+        Failure left_out{nullptr, {.status = Status::skip, .reason = "--feature or --without leaves it out"}};
+        count(job, left_out);
+        return false;
     }
 
     // Returns the group of a failure that is the first in it.
@@ -200,6 +212,7 @@ private:
 } // namespace
 
 int run_fuzz(const Options& options) {
+    require_known_features(options.criteria);
     const Mix mix(options);
     return FuzzRun(options, mix).run();
 }

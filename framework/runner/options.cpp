@@ -197,7 +197,8 @@ void add_commands(CLI::App& app, Options& options) {
     fuzz.number<uint64_t>("--count", "N", "How many cases", options.fuzz.count, 1, 1'000'000'000'000);
     fuzz.number("--duration", "SECONDS", "For how long; default 10 without --count", options.fuzz.duration, 0.001, 1e8);
     fuzz.list("--kind", "NAME", "Only this generator's cases", options.fuzz.kinds);
-    fuzz.app.footer("It also takes --target, --seed, --output and the other options that `vksubpass --help` lists.");
+    fuzz.app.footer("It also takes --target, --feature, --without, --seed, --output and the options for running "
+                    "that `vksubpass --help` lists.");
     command("replay", "Explain and run a case that fuzz saved", Command::replay)
         ->add_option("FILE", options.files)
         ->required()
@@ -245,7 +246,10 @@ void read_shard_variables(Options& options) {
 
 void check_combination(const CLI::App& app, Options& options) {
     const bool selects = app.get_subcommands().empty();
-    for (const char* name : {"PATTERN", "--feature", "--without", "--vuid", "--shard", "--skips"})
+    Words selections = {"PATTERN", "--vuid", "--shard", "--skips"};
+    if (options.command != Command::fuzz)
+        selections.insert(selections.end(), {"--feature", "--without"});
+    for (const std::string& name : selections)
         if (!selects && app.count(name) != 0)
             throw SetupError(fmt::format("{} takes no {}, but got '{}'", app.get_subcommands()[0]->get_name(), name,
                                          app.get_option(name)->results()[0]));

@@ -56,11 +56,7 @@ public:
         const Names features = features_of(topics);
         features_.insert(features.begin(), features.end());
         vuids_.insert(topics.vuids.begin(), topics.vuids.end());
-        const auto has_feature = [&](const std::string& typed) { return holds(features, typed, is_feature); };
-        const auto has_vuid = [&](const std::string& typed) { return holds(topics.vuids, typed, is_vuid); };
-        return std::ranges::all_of(criteria_.features, has_feature) &&
-               std::ranges::none_of(criteria_.without, has_feature) &&
-               (criteria_.vuids.empty() || std::ranges::any_of(criteria_.vuids, has_vuid));
+        return meets(criteria_, topics);
     }
 
     void require_known_topics() const {
@@ -156,6 +152,18 @@ std::vector<PlannedCase> select_cases(const Criteria& criteria) {
                                                  : fmt::format("no {} case meets all the conditions; see --target",
                                                                name_of(*targets.begin())));
     return selection;
+}
+
+bool meets(const Criteria& criteria, const Topics& topics) {
+    const Names features = features_of(topics);
+    const auto has_feature = [&](const std::string& typed) { return holds(features, typed, is_feature); };
+    const auto has_vuid = [&](const std::string& typed) { return holds(topics.vuids, typed, is_vuid); };
+    return std::ranges::all_of(criteria.features, has_feature) && std::ranges::none_of(criteria.without, has_feature) &&
+           (criteria.vuids.empty() || std::ranges::any_of(criteria.vuids, has_vuid));
+}
+
+void require_known_features(const Criteria& criteria) {
+    TopicFilter(criteria).require_known_topics();
 }
 
 std::vector<PlannedCase> take_shard(std::vector<PlannedCase> cases, Shard shard) {

@@ -30,6 +30,10 @@ const std::vector<Case>& cases_of(const Suite& suite);
 
 // Driver cases first, then by suite. Throws SetupError, with the cause, where nothing matches.
 std::vector<PlannedCase> select_cases(const Criteria& criteria);
+// Whether a case meets --feature, --without and --vuid.
+bool meets(const Criteria& criteria, const Topics& topics);
+// Throws SetupError for a name in --feature or --without that is no feature's.
+void require_known_features(const Criteria& criteria);
 // Deals the cases out in turn, as GoogleTest does.
 std::vector<PlannedCase> take_shard(std::vector<PlannedCase> cases, Shard shard);
 // Those of the names that no case has.

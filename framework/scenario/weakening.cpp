@@ -86,6 +86,16 @@ std::optional<Plan> if_racy(Scenario scenario) {
     return plan;
 }
 
+// The final transition of an image that is not read back can race without a trace.
+bool can_show(const Plan& plan) {
+    const spec::Timeline timeline = timeline_of(plan);
+    return std::ranges::any_of(spec::races(timeline, spec::Reading::generous), [&](const spec::Race& race) {
+        const spec::Event& second = timeline.events()[race.second];
+        return second.origin != spec::Origin::transition || second.subpass != nowhere ||
+               plan.stores[second.resource].is_checked();
+    });
+}
+
 } // namespace
 
 std::optional<Plan> weaken(const Scenario& scenario, size_t dependency, Weakening weakening) {
@@ -119,7 +129,7 @@ std::vector<Plan> controls(const Scenario& scenario) {
         for (const auto& [src, dst] : {std::pair(external, subpass), std::pair(subpass, external)}) {
             Scenario displaced = scenario;
             empty_scopes(displaced.dependencies.emplace_back(Dependency{src, dst}));
-            if (std::optional<Plan> weakened = if_racy(std::move(displaced)))
+            if (std::optional<Plan> weakened = if_racy(std::move(displaced)); weakened && can_show(*weakened))
                 plans.push_back(std::move(*weakened));
         }
     }

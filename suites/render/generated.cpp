@@ -33,11 +33,9 @@ std::unique_ptr<Specimen> for_layer(uint64_t seed, uint64_t index) {
 
 SUITE(generated, "A fixed sample of the random scenarios that `vksubpass fuzz` runs.") {
     constexpr uint64_t sample_seed = 0;
-    for (uint64_t index = 0; index < 24'000; index += 1000) {
-        // A few have dependencies that only a strict reading needs, and so could not fail.
-        if (Scenario scenario = generate_scenario(sample_seed, index); !controls(scenario).empty())
-            add("sample" + std::to_string(index / 1000), std::move(scenario));
-    }
+    // Those of the first 24 in which the loss of any dependency shows over the adversary.
+    for (const uint64_t number : {0, 1, 2, 3, 4, 5, 6, 8, 9, 10, 11, 12, 13, 14, 16, 18, 19, 20, 21, 23})
+        add("sample" + std::to_string(number), generate_scenario(sample_seed, number * 1000));
 }
 
 } // namespace vksubpass

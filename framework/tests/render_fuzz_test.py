@@ -1,0 +1,32 @@
+"""`fuzz` over the real render generator."""
+
+import json
+
+from harness import REAL, ProgramTest
+
+FUZZ = ("fuzz", "--validation", "off", "--output", "out")
+
+
+class RenderFuzz(ProgramTest):
+    program = REAL
+
+    def test_generated_scenarios_pass_over_the_adversary(self):
+        self.call(*FUZZ, "--adversary", "--count", "300")
+        self.assertEqual(set(self.results()["generated"]) - {"Skip"}, {"Pass"})
+
+    def test_a_fault_is_found_shrunk_and_replayed(self):
+        faulty = ("--adversary", "--fault", "ignore_internal")
+        self.call(*FUZZ, *faulty, "--count", "3", status=1)
+        saved = sorted(self.folder.glob("out/cause.*.json"))
+        cases = [json.loads(file.read_text(encoding="utf-8"))["case"] for file in saved]
+        self.assertIn((2, 1), [(len(case["subpasses"]), len(case["dependencies"])) for case in cases])
+        self.assertIn("wrong data", self.call("replay", saved[0], *faulty, status=1).stdout)
+        self.call("replay", saved[0], "--adversary")
+
+    def test_features_divide_the_scenarios(self):
+        def skipped(*condition):
+            self.call(*FUZZ, "--count", "400", "--seed", "3", *condition)
+            return self.results()["generated"]["Skip"]
+
+        self.assertEqual(skipped("--feature", "multiview") + skipped("--without", "multiview"), 400)
+        self.refused(*FUZZ, "--without", "multiveiw", saying="multiview")
