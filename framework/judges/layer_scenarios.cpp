@@ -78,7 +78,7 @@ Scenario in_one_spelling(NamedScenario named) {
     uint32_t choice = 0;
     for (const char letter : named.name)
         choice = values::pattern(choice, letter) >> 4;
-    return spelled(std::move(named.scenario), spellings[choice % spellings.size()]);
+    return spelled(std::move(named), spellings[choice % spellings.size()]);
 }
 
 } // namespace

@@ -15,6 +15,10 @@ std::vector<ScenarioSuite>& registered() {
     return all;
 }
 
+std::string case_name(const ScenarioSuite& suite, const NamedScenario& named, Spelling spelling) {
+    return fmt::format("{}.{}_{}", suite.name, named.name, name_of(spelling));
+}
+
 // Stands for the features, without the cost of a plan.
 uint64_t device_key(const Scenario& scenario, Spelling spelling) {
     Features features;
@@ -31,9 +35,9 @@ std::vector<Case> driver_cases(const ScenarioSuite& suite) {
     std::vector<Case> cases;
     for (const NamedScenario& named : *scenarios) {
         for (const Spelling spelling : spellings_of(named.scenario)) {
-            cases.push_back({std::string(suite.name) + "." + named.name + "_" + std::string(name_of(spelling)),
+            cases.push_back({case_name(suite, named, spelling),
                              [scenarios, &named, spelling] {
-                                 return std::make_unique<PlanCheck>(make_plan(spelled(named.scenario, spelling)),
+                                 return std::make_unique<PlanCheck>(make_plan(spelled(named, spelling)),
                                                                     Target::driver);
                              },
                              device_key(named.scenario, spelling)});
@@ -93,11 +97,20 @@ std::vector<Spelling> spellings_of(const Scenario& scenario) {
     return spellings;
 }
 
-Scenario spelled(Scenario scenario, Spelling spelling) {
-    if (const std::string_view reason = flaw(scenario); !reason.empty())
-        throw SetupError("a scenario cannot be run: " + std::string(reason));
-    scenario.spelling = spelling;
-    return complete(std::move(scenario));
+Scenario spelled(NamedScenario named, Spelling spelling) {
+    if (const std::string_view reason = flaw(named.scenario); !reason.empty())
+        throw SetupError(fmt::format("the scenario {} cannot be run: {}", named.name, reason));
+    named.scenario.spelling = spelling;
+    return complete(std::move(named.scenario));
+}
+
+void each_driver_case(const std::function<void(const std::string&, const Plan&)>& visit) {
+    for (const ScenarioSuite& suite : scenario_suites()) {
+        for (const NamedScenario& named : suite.list()) {
+            for (const Spelling spelling : spellings_of(named.scenario))
+                visit(case_name(suite, named, spelling), make_plan(spelled(named, spelling)));
+        }
+    }
 }
 
 bool register_hazards(std::string_view name, std::string_view purpose, std::vector<NamedWeakening> weakenings) {

@@ -34,7 +34,10 @@ std::span<const ScenarioSuite> scenario_suites();
 
 std::vector<Spelling> spellings_of(const Scenario& scenario);
 // The scenario in one spelling, with its masks worked out. Throws SetupError for one that has a flaw.
-Scenario spelled(Scenario scenario, Spelling spelling);
+Scenario spelled(NamedScenario named, Spelling spelling);
+
+// With its name. Throws SetupError for a scenario that has a flaw.
+void each_driver_case(const std::function<void(const std::string&, const Plan&)>& visit);
 
 // A suite of layer cases: every render scenario as it is, or with each of some weakenings that makes it race.
 struct NamedWeakening {

@@ -45,7 +45,7 @@ enum class Site {
     attachments,
     depth_attachments,
     late_attachments,
-    // Pipeline barriers inside a subpass.
+    // Pipeline barriers inside a subpass. These come last.
     barrier,
     legacy_barrier,
     barrier2,

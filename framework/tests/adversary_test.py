@@ -29,25 +29,24 @@ class AdversaryTest(ProgramTest):
         self.assertEqual(done.returncode, status, done.stderr[-3000:])
         return done
 
-    def test_every_case_is_sound_and_sharp(self):
+    def test_every_case_is_sound_and_sharp_and_every_fault_is_caught(self):
         self.call("--adversary", "--control", *QUIETLY)
         ran = [case for case in self.cases().values() if case["status"] != "Skip"]
         self.assertGreater(len(ran), 2000)
         self.assertEqual([case["name"] for case in ran if case["status"] != "Pass"], [])
-        self.assertEqual([case["name"] for case in ran if case["control"] == "hidden"], [])
+        self.assertEqual([case["name"] for case in ran if case["control"] != "shown"], [])
 
-    def test_every_fault_is_caught(self):
-        table = self.fault_table("--no-bare", "--enough", "1", "--hints", SOURCE / "docs/sharpness.md").stdout
+        table = self.fault_table("--only", "adversary", "--control", "out/results.json", "--sample", "1").stdout
         faults = [line.split()[0] for line in self.call("--list-faults").stdout.splitlines()]
         self.assertIn(f"**{len(faults)} of {len(faults)}**", table)
-        manual = (SOURCE / "docs/sharpness.md").read_text(encoding="utf-8")
-        self.assertEqual([fault for fault in faults if f"`{fault}`" not in manual], [])
 
-    def test_the_table_gains_a_column_for_the_bare_device(self):
-        self.fault_table("ignore_internal", "--enough", "2", "--no-bare", "--save", "table.json")
-        header, _, row, _ = self.fault_table("ignore_internal", "--load", "table.json").stdout.splitlines()
-        self.assertIn("Bare: ", header)
-        self.assertRegex(row, r"\| [0-2] of 2 \| `\w+\.\w+` \|$")
+    def test_the_table_collects_a_column_from_each_run(self):
+        for column, layers in (("adversary", ["--adversary"]), ("bare", [])):
+            self.call("--control", CASE, *layers, *QUIETLY)
+            arguments = ("ignore_internal", "--only", column, "--control", "out/results.json", "--keep", "table.json")
+            header, _, row, _ = self.fault_table(*arguments).stdout.splitlines()
+        self.assertIn("| Adversary | llvmpipe |", header)
+        self.assertIn("| 3/3 |", row)
         self.assertIn("no fault matches", self.fault_table("nonesuch", status=2).stderr)
 
     def test_its_own_calls_are_valid_and_free_of_hazards(self):

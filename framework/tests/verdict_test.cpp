@@ -12,7 +12,7 @@ namespace {
 const gpu::Message read_after_write = {"SYNC-HAZARD-READ-AFTER-WRITE", "a hazard"};
 
 Plan plan_for(const Scenario& scenario) {
-    return make_plan(spelled(scenario, Spelling::rp2));
+    return make_plan(spelled({"", scenario}, Spelling::rp2));
 }
 
 Plan storage_plan() {

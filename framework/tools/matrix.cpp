@@ -1,0 +1,119 @@
+// Prints docs/matrix.md: the driver suites, and every operation against every other.
+#include "judges/scenario_suite.hpp"
+
+#include <fmt/format.h>
+#include <set>
+
+namespace vksubpass {
+namespace {
+
+void print_suites() {
+    fmt::print("## Suites\n\n| Suite | Cases | Purpose |\n|---|--:|---|\n");
+    size_t total = 0;
+    for (const Suite& suite : suites()) {
+        if (suite.target != Target::driver)
+            continue;
+        const size_t count = suite.cases().size();
+        total += count;
+        fmt::print("| `{}` | {} | {} |\n", suite.name, count, suite.purpose);
+    }
+    std::set<std::tuple<uint64_t, uint64_t, uint64_t, uint64_t, uint32_t>> combinations;
+    each_driver_case([&](const std::string& /*name*/, const Plan& plan) {
+        for (const spec::Dependency& dependency : plan.passes.front().info.dependencies) {
+            const auto [before, after] = dependency.effective();
+            combinations.emplace(before.stages, before.accesses, after.stages, after.accesses, dependency.flags);
+        }
+    });
+    fmt::print("\nThat is {} cases, with {} distinct combinations of the four masks and the flags.\n", total,
+               combinations.size());
+}
+
+class Matrix {
+public:
+    Matrix() {
+        for (const auto& [boundary, mark, otherwise] : places) {
+            for (const Hazard& pair : boundary == Boundary::barrier ? each_operation(boundary) : hazards(boundary))
+                covered_.emplace(pair.first.kind, pair.second.kind, boundary);
+        }
+    }
+
+    void print(Medium medium, std::string_view title) {
+        std::vector<const Kind*> operations;
+        for (const Kind& kind : kinds()) {
+            if (kind.medium == medium)
+                operations.push_back(&kind);
+        }
+        fmt::print("\n### {}\n\n```\n{:27}", title, "");
+        for (size_t column = 1; column <= operations.size(); ++column)
+            fmt::print("{:5}", column);
+        for (size_t row = 0; const Kind* first : operations) {
+            fmt::print("\n{:2} {:24}", ++row, first->name);
+            for (const Kind* second : operations)
+                fmt::print(" {}", cell(first, second));
+        }
+        fmt::print("\n```\n");
+    }
+
+    void print_reasons() const {
+        fmt::print("\n### Reasons\n\n| | No case, because |\n|---|---|\n");
+        for (char letter = 'a'; const std::string_view reason : reasons_)
+            fmt::print("| `{}` | {} |\n", letter++, reason);
+    }
+
+private:
+    struct Place {
+        Boundary boundary;
+        char mark;
+        std::string_view otherwise; // why a possible pair is left out
+    };
+    static constexpr std::string_view elsewhere = "the draw is covered in a subpass, and adds nothing in another pass";
+    static constexpr Place places[] = {
+        {Boundary::subpasses, 'S'},
+        {Boundary::incoming, 'I', elsewhere},
+        {Boundary::outgoing, 'O', elsewhere},
+        {Boundary::barrier, 'B', "across a barrier each operation meets a few plain partners only"}};
+
+    std::string cell(const Kind* first, const Kind* second) {
+        std::string text;
+        for (const auto& [boundary, mark, otherwise] : places) {
+            const std::string_view reason = obstacle({{first}, {second}, boundary});
+            text +=
+                covered_.contains({first, second, boundary}) ? mark : letter_for(reason.empty() ? otherwise : reason);
+        }
+        return text;
+    }
+
+    char letter_for(std::string_view reason) {
+        const auto index = std::ranges::find(reasons_, reason) - reasons_.begin();
+        if (index == std::ssize(reasons_))
+            reasons_.push_back(reason);
+        return static_cast<char>('a' + index);
+    }
+
+    std::set<std::tuple<const Kind*, const Kind*, Boundary>> covered_;
+    std::vector<std::string_view> reasons_;
+};
+
+} // namespace
+} // namespace vksubpass
+
+int main() { // NOLINT(bugprone-exception-escape): a flawed suite should end it loudly
+    using namespace vksubpass;
+    fmt::print("# The driver cases\n\nWritten by `build/bin/vksubpass_matrix > docs/matrix.md`.\n\n");
+    print_suites();
+    fmt::print(R"(
+## First operation against second
+
+A row is the first operation, and a column the second, by its row's number. A cell has four places: between **S**ubpasses,
+**I**nto the pass, **O**ut of it, and across a **B**arrier in a subpass. A capital stands for cases in each spelling, and a
+small letter for one of the [reasons](#reasons) why there are none. Operations in different tables use different
+kinds of resource, and never meet.
+)");
+    Matrix matrix;
+    matrix.print(Medium::buffer, "Buffers");
+    matrix.print(Medium::color, "Colour images");
+    matrix.print(Medium::depth, "Depth");
+    matrix.print(Medium::stencil, "Stencil");
+    matrix.print(Medium::structure, "Acceleration structures");
+    matrix.print_reasons();
+}
