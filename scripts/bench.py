@@ -19,7 +19,7 @@ ONE_CASE = "by_region.color_write_to_color_input_read_rp2"
 ONE_WORKER = ("--jobs", "1", "--validation", "off", "--repeat", "1")
 # What is left has the stages that the CTS's cases have.
 OTHER_STAGES = ("tessellationShader", "geometryShader", "meshShader", "accelerationStructure", "transformFeedback")
-CTS_CASES = "dEQP-VK.renderpass*.subpass_dependencies.*,dEQP-VK.multiview.*.input_attachments.*"
+CTS_CASES = "dEQP-VK.renderpass*.subpass_dependencies.*"
 
 
 @dataclass

@@ -12,7 +12,7 @@ jobs:
           apt-get update
           apt-get install -y --no-install-recommends g++ cmake ninja-build python3 glslang-tools spirv-headers \
             libvulkan-dev libvulkan-volk-dev libvulkan-memory-allocator-dev libgtest-dev libcli11-dev \
-            nlohmann-json3-dev libreproc-dev libpugixml-dev libre2-dev
+            nlohmann-json3-dev libfmt-dev libreproc-dev libpugixml-dev libre2-dev
           cmake --preset default -DBUILD_TESTING=OFF
           cmake --build build
           cpack --preset default

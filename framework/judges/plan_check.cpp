@@ -36,7 +36,12 @@ std::string PlanCheck::explain() const {
 }
 
 Result PlanCheck::run(gpu::Session& session) const {
-    return target_ == Target::driver ? run_on_driver(plan_, session) : run_on_layer(plan_, session);
+    if (target_ == Target::layer)
+        return run_on_layer(plan_, session);
+    // Otherwise a slip in a new case would be charged to the driver.
+    if (const std::string problem = soundness(plan_).problem; !problem.empty())
+        throw std::logic_error("the case is not fit to run: " + problem);
+    return run_on_driver(plan_, session);
 }
 
 nlohmann::json PlanCheck::save() const {

@@ -1,5 +1,5 @@
 // Scenarios as values: their formats, and how they are generated, saved and shrunk.
-#include "gpu/errors.hpp"
+#include "gpu/session.hpp"
 #include "judges/plan_check.hpp"
 #include "scenario/generator.hpp"
 #include "scenario/json.hpp"
@@ -70,6 +70,13 @@ TEST(SavedScenarios, WithARaceAreRefusedForADriverOnly) {
         to_json({.subpasses = {{op("fragment_buffer_write")}, {op("vertex_buffer_read")}}, .spelling = Spelling::rp2});
     EXPECT_THROW(PlanCheck::load(racy, Target::driver), SetupError);
     EXPECT_NE(PlanCheck::load(racy, Target::layer), nullptr);
+}
+
+TEST(ListedScenarios, WithARaceNeverReachADriver) {
+    const Scenario racy = {.subpasses = {{op("fragment_buffer_write")}, {op("vertex_buffer_read")}},
+                           .spelling = Spelling::rp2};
+    gpu::Session session({.device = "no such device"});
+    EXPECT_THROW(std::ignore = PlanCheck(make_plan(racy), Target::driver).run(session), std::logic_error);
 }
 
 TEST(SavedScenarios, PastTheLimitsAreRefused) {
