@@ -67,6 +67,24 @@ TEST(UsageSuites, EveryPublishedRuleOfADependencyIsBrokenAndKept) {
     }
 }
 
+TEST(UsageSuites, EveryPublishedRuleOfADependencyReachesTheLayer) {
+    gpu::Session session({});
+    if (session.usage_checker().layer()->release < VK_HEADER_VERSION)
+        GTEST_SKIP() << "the layer is older than the headers";
+    std::set<std::string> waiting = published_rules().at("VkSubpassDependency2");
+    waiting.merge(std::set(published_rules().at("VkSubpassDependency")));
+    EXPECT_GE(waiting.size(), VK_HEADER_VERSION >= 341 ? 41U + 37U : 1U);
+    each_usage_case([&](const std::string& name, const UsageCheck& item) {
+        for (const std::string& vuid : check(item.usage).broken) {
+            if (waiting.erase(vuid) != 0) {
+                EXPECT_NO_THROW((void)item.run(session)) << name; // a skip is an exception
+                EXPECT_EQ(std::ranges::count(item.topics().vuids, vuid), 1) << "--vuid does not find " << name;
+            }
+        }
+    });
+    EXPECT_EQ(waiting, std::set<std::string>{});
+}
+
 TEST(UsageSuites, TheModelNamesOnlyPublishedRules) {
     std::set<std::string> named;
     each_usage_case([&](const std::string&, const UsageCheck& item) {
