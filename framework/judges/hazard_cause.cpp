@@ -26,6 +26,13 @@ bool made_by(const Plan& plan, const Event& event, Property property) {
     });
 }
 
+// Only the pass under test is recorded that way; each draw before it has a pass of its own.
+bool in_secondary(const Plan& plan, const Event& event) {
+    const auto passes_before = static_cast<uint32_t>(std::ranges::count_if(
+        plan.steps, [](const Step& step) { return step.phase == Phase::before && step.pass != nowhere; }));
+    return plan.scenario.recording == Recording::secondary && event.pass == passes_before;
+}
+
 std::string_view kind_of_access(const Plan& plan, const Event& event) {
     constexpr std::pair<spec::Accesses, std::string_view> by_access[] = {
         {memory::feedback_write | memory::counter_read | memory::counter_write, "transform_feedback"},
@@ -40,7 +47,7 @@ std::string_view kind_of_access(const Plan& plan, const Event& event) {
         return "shading_rate";
     if (event.origin != Origin::command)
         return {};
-    if (event.attachment && plan.scenario.recording == Recording::secondary)
+    if (event.attachment && in_secondary(plan, event))
         return event.scope.accesses == memory::input_read ? "secondary_input" : "secondary";
     for (const auto& [accesses, name] : by_access)
         if ((event.scope.accesses & accesses) != 0)
@@ -135,9 +142,12 @@ std::string_view kind_of_ordering(const Plan& plan, const spec::Timeline& timeli
         return "preserved_layout";
     if (reached_from_elsewhere(timeline, first, second))
         return "chain";
-    if (!second.writes && has_event(timeline, first, [&](const Event& read) {
-            return !read.writes && first.position < read.position && read.position < second.position;
-        }))
+    const auto reads_between = [&](const Event& read) {
+        return !read.writes && first.position < read.position && read.position < second.position;
+    };
+    if (has_event(timeline, first, [&](const Event& read) { return reads_between(read) && in_secondary(plan, read); }))
+        return "read_in_other_buffer";
+    if (!second.writes && has_event(timeline, first, reads_between))
         return "read_after_read";
     if (first.subpass != nowhere && has_event(timeline, first, [&](const Event& part) {
             return part.position < first.position && part.scope.accesses == memory::indirect_read;

@@ -74,9 +74,11 @@ Answer permitted(const RenderPass& pass, const SubpassBarrier& command, const Vo
         return std::ranges::any_of(candidates,
                                    [&](const Dependency* dependency) { return covers(lenient, *dependency, barrier); });
     });
-    // A stage that the device lacks has no scope to speak of.
+    // A stage or access that the device lacks has no scope to speak of.
     const bool named = std::ranges::all_of(barriers, [&](const Masks& barrier) {
-        return ((barrier.before.stages | barrier.after.stages) & (device.disabled_stages() | ~device.wide.stages)) == 0;
+        const Scope both = barrier.before | barrier.after;
+        return (both.stages & (device.disabled_stages() | ~device.wide.stages)) == 0 &&
+               (both.accesses & ~device.wide.accesses) == 0;
     });
     return whole && named ? Answer::yes : answer(each) & Answer::maybe;
 }
