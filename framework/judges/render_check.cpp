@@ -22,8 +22,6 @@ struct Provocation {
 
 Provocation provocation(const Settings& settings, const gpu::DeviceIdentity& device) {
     Provocation usual = device.software ? Provocation{2, 0} : Provocation{4, 2000};
-    if (const char* spin = getenv("TUNE_SPIN"))
-        usual.spin = atoi(spin);
     if (settings.adversary)
         usual = {1, 0};
     return {settings.repeat != 0 ? settings.repeat : usual.submissions, usual.spin};
