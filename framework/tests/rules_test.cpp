@@ -77,7 +77,7 @@ TEST(Rules, ABarrierIsComparedWithItsDependencyByScope) {
 }
 
 TEST(Rules, ABarrierIsUnclearWhereItsScopeMayExceedItsDependency) {
-    const auto judged = [](VkDependencyFlags outer, SubpassBarrier barrier) {
+    const auto judged = [](VkDependencyFlags outer, const SubpassBarrier& barrier) {
         return check(pass_with({0, 0, {vertex, {vertex.stages, memory::memory_read}}, outer}), barrier, sync2);
     };
     constexpr VkDependencyFlags group = VK_DEPENDENCY_DEVICE_GROUP_BIT;
