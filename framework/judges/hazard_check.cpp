@@ -46,31 +46,9 @@ std::string dependency_lines(const Plan& plan) {
     return text;
 }
 
-// An implicit dependency comes with one attachment's transition, and may or may not order those of others.
-spec::Event without_implicit_edges(const spec::Timeline& timeline, spec::Event event) {
-    if (event.origin == spec::Origin::transition && event.attachment)
-        for (std::vector<uint32_t>* edges : {&event.follows, &event.precedes})
-            std::erase_if(*edges,
-                          [&](uint32_t edge) { return timeline.edges()[edge].kind == spec::Edge::Kind::implicit; });
-    return event;
-}
-
-// The races under any reading.
-std::vector<spec::Race> possible_races(const spec::Timeline& timeline) {
-    std::vector<spec::Race> races = spec::races(timeline, Reading::strict);
-    for (const spec::Race& pair : spec::conflicts(timeline, Reading::strict)) {
-        const spec::Event &first = timeline.events()[pair.first], &second = timeline.events()[pair.second];
-        const spec::Event from = without_implicit_edges(timeline, first), to = without_implicit_edges(timeline, second);
-        if ((from.precedes != first.precedes || to.follows != second.follows) &&
-            spec::Successors(timeline, from, Reading::strict).order(to).memory == spec::Extent::none)
-            races.push_back(pair);
-    }
-    return races;
-}
-
 struct Expectation {
     explicit Expectation(const Plan& plan)
-        : timeline(timeline_of(plan)), possible(possible_races(timeline)),
+        : timeline(timeline_of(plan)), possible(spec::races(timeline, Reading::strict)),
           certain(possible.empty() ? possible : spec::races(timeline, Reading::generous)) {}
 
     [[nodiscard]] const spec::Event& event(uint32_t index) const { return timeline.events()[index]; }

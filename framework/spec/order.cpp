@@ -78,6 +78,15 @@ uint32_t shift_views(uint32_t views, int64_t offset) {
     return offset >= 0 ? views >> offset : views << -offset;
 }
 
+// Whether a transition takes its place within an edge. An implicit one may serve its own attachment alone.
+bool is_anchored(const Event& transition, std::span<const uint32_t> anchors, const Timeline& timeline, uint32_t index,
+                 Reading reading) {
+    const Edge& edge = timeline.edges()[index];
+    return std::ranges::find(anchors, index) != anchors.end() &&
+           (reading == Reading::generous || edge.kind != Edge::Kind::implicit ||
+            edge.index == transition.attachment_index);
+}
+
 bool is_load_or_store(const Event& event) {
     return event.origin == Origin::load || event.origin == Origin::store;
 }
@@ -172,7 +181,7 @@ std::optional<Successors::Link> Successors::start(uint32_t index) const {
     const Edge& edge = timeline_.edges()[index];
     // Strictly a chain is local once any link is, and generously only while all are.
     Link link = {.edge = index, .views = ~0U, .local = reading_ == Reading::generous, .available = true};
-    if (std::ranges::find(first_.precedes, index) != first_.precedes.end())
+    if (is_anchored(first_, first_.precedes, timeline_, index, reading_))
         return link;
     if (!spans(edge, edge.first, first_))
         return std::nullopt;
@@ -250,7 +259,7 @@ Order Successors::to_transition(const Event& transition) const {
     Order order;
     for (const Link& link : links_) {
         const Edge& edge = timeline_.edges()[link.edge];
-        if (std::ranges::find(transition.follows, link.edge) != transition.follows.end() ||
+        if (is_anchored(transition, transition.follows, timeline_, link.edge, reading_) ||
             (edge.second.contains(transition.position) && destination_side(edge, reading_).everything)) {
             order.execution = Extent::everywhere;
             if (!first_.writes || link.available)

@@ -275,7 +275,7 @@ void Timeline::add_dependencies() {
         if (std::ranges::none_of(pass.dependencies, [&](const Dependency& given) {
                 return given.src == implicit.src && given.dst == implicit.dst;
             }))
-            add(Edge::Kind::implicit, implicit, nowhere);
+            add(Edge::Kind::implicit, implicit, event.attachment_index);
     }
 }
 

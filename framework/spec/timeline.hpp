@@ -69,7 +69,7 @@ struct Edge {
     uint32_t first_views = ~0U;
     uint32_t second_views = ~0U;
     uint32_t resource = nowhere;
-    uint32_t index = nowhere; // of a subpass dependency, in its render pass
+    uint32_t index = nowhere; // in its render pass: of a subpass dependency, or of the attachment of an implicit one
 };
 
 // The stages that a command executes, whether or not they access memory. Chains run through them.

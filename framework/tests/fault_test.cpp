@@ -86,6 +86,18 @@ TEST(Faults, LoseAStageTogetherWithTheAccessesThatOnlyItMakes) {
               (spec::Masks{shader, color}));
 }
 
+TEST(Faults, RemoveAnIgnoredDependencyUnlessARuleRequiresIt) {
+    const spec::Scope color = {stage::color_output, memory::color_write};
+    spec::RenderPass pass = {.attachments = {{}},
+                             .subpasses = {{.colors = {{0}}}, {.preserves = {0}}},
+                             .dependencies = {{0, 1, {color, color}}}};
+    const spec::RenderPass without = rewrite(named("ignore_internal"), pass).pass;
+    EXPECT_TRUE(without.dependencies.empty());
+    EXPECT_TRUE(spec::check(without, {}).valid());
+    pass.subpasses[1] = pass.subpasses[0];
+    EXPECT_EQ(rewrite(named("ignore_internal"), pass).pass.dependencies.size(), 1U);
+}
+
 TEST(Faults, DropOnlyTheBarriersAtTheirSite) {
     const layer::FaultInfo fault = named("ignore_subpass_barrier2");
     EXPECT_FALSE(rewrite(fault, {.legacy = false}, {}));

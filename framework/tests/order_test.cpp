@@ -292,6 +292,20 @@ TEST(Timeline, AnExternalDependencyMayCoverTheStoreOfALaterSubpass) {
     EXPECT_EQ(verdict(frame.with({between, {0, external, {color_write, copy_read}}})), "unclear");
 }
 
+TEST(Timeline, AnImplicitDependencyMayServeOnlyItsOwnAttachment) {
+    constexpr VkImageLayout target = VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL;
+    const Frame frame = {{.attachments = {{.final_layout = target}, {.final_layout = target}},
+                          .subpasses = {{.colors = {{0}}}, {.colors = {{0, target}, {1, target}}}}},
+                         {},
+                         {{on_attachment(color_write)}, {on_attachment(color_write)}}};
+    EXPECT_EQ(verdict(frame.with({{0, 1, {color_write, color_write}}})), "ordered");
+    const Timeline timeline = frame.with({{0, 1, {color_write, {}}}});
+    const auto transition = std::ranges::find(timeline.events(), Origin::transition, &Event::origin);
+    const auto draw = std::ranges::find(transition, timeline.events().end(), Origin::command, &Event::origin);
+    EXPECT_EQ(Successors(timeline, *transition, Reading::strict).order(*draw).memory, Extent::none);
+    EXPECT_EQ(Successors(timeline, *transition, Reading::generous).order(*draw).memory, Extent::everywhere);
+}
+
 TEST(Order, TwoAtomicsAreNoCertainRace) {
     const Access atomic = {.resource = 9, .scope = fs_write, .atomic = true};
     EXPECT_EQ(across(atomic, atomic, {}), "unclear");

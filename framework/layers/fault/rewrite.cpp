@@ -244,6 +244,26 @@ bool is_site(Site site, const layer::PipelineBarrier& barrier, BarrierContext co
     }
 }
 
+// Subpasses that share an attachment or a transform feedback buffer must have a dependency, whatever its masks.
+bool may_be_required(const RenderPass& pass, const Dependency& dependency) {
+    std::vector<uint32_t> last_user(pass.attachments.size(), external);
+    for (uint32_t subpass = 0; subpass < pass.subpasses.size(); ++subpass) {
+        for (const spec::Reference& reference : pass.subpasses[subpass].references()) {
+            const uint32_t earlier = std::exchange(last_user[reference.attachment], subpass);
+            if (earlier != external && earlier != subpass)
+                return true;
+        }
+    }
+    const auto [before, after] = dependency.effective();
+    return (spec::expand_stages(before.stages) & spec::expand_stages(after.stages) & stage::transform_feedback) != 0;
+}
+
+// A subpass may preserve an attachment only if it depends on one that holds it.
+void drop_needless_preserves(RenderPass& pass) {
+    for (spec::Subpass& subpass : pass.subpasses)
+        subpass.preserves.clear();
+}
+
 } // namespace
 
 FaultyPass rewrite(const FaultInfo& fault, const RenderPass& pass) {
@@ -253,12 +273,15 @@ FaultyPass rewrite(const FaultInfo& fault, const RenderPass& pass) {
         Dependency dependency = pass.dependencies[index];
         if (dependency.src != dependency.dst && is_site(fault.site, pass, index)) {
             // An ignored external dependency leaves the implicit one. Some between subpasses must exist to be valid.
-            if (fault.slip == Slip::ignore && !is_internal(dependency))
+            if (fault.slip == Slip::ignore && (!is_internal(dependency) || !may_be_required(pass, dependency)))
                 continue;
             weaken(fault, dependency);
         }
         faulty.pass.dependencies.push_back(dependency);
     }
+    if (std::ranges::count_if(faulty.pass.dependencies, is_internal) <
+        std::ranges::count_if(pass.dependencies, is_internal))
+        drop_needless_preserves(faulty.pass);
     for (uint32_t index = 0; index < pass.attachments.size(); ++index)
         mishandle_attachment(fault, index, faulty);
     return faulty;
