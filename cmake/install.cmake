@@ -12,7 +12,9 @@ else()
           LIBRARY DESTINATION ${LAYER_SUBDIR})
   # An RPATH, unlike a RUNPATH, also serves the libraries' own dependencies.
   target_link_options(vksubpass PRIVATE LINKER:--disable-new-dtags)
-  set_target_properties(vksubpass PROPERTIES INSTALL_RPATH $ORIGIN/../${LAYER_SUBDIR})
+  # Built with it too, since CMake would otherwise make room for it with empty entries, which search the current folder.
+  set_target_properties(vksubpass PROPERTIES INSTALL_RPATH $ORIGIN/../${LAYER_SUBDIR} BUILD_WITH_INSTALL_RPATH ON
+                                             INSTALL_RPATH_USE_LINK_PATH ON)
   # conda's compiler adds its own prefix to all that it links, and with that its own Vulkan loader.
   install(CODE "set(layer_subdir ${LAYER_SUBDIR})")
   install(CODE [[

@@ -94,7 +94,11 @@ class Bench:
         row("all layer cases", f"{timed(self.binary, '--target', 'layer').seconds:.1f} s")
 
     def start(self) -> None:
-        for measure, arguments in (("one case", [ONE_CASE, "--validation", "off"]), ("`--list`", ["--list"])):
+        for measure, arguments in (
+            ("one case", [ONE_CASE, "--validation", "off"]),
+            ("finding that case, with no driver", [ONE_CASE, "--list"]),
+            ("`--list`", ["--list"]),
+        ):
             seconds = statistics.median(timed(self.binary, *arguments).seconds for _ in range(21))
             row(f"{measure}, from process start", f"{1000 * seconds:.0f} ms")
 

@@ -118,7 +118,11 @@ private:
             const auto run_candidate = [&](const Specimen& candidate) {
                 return worker.run(job_for(generator, candidate));
             };
-            guard([&] { shrink(failure, run_candidate, longest_shrink); });
+            // Shrinking a hang would hang a GPU over and over.
+            const bool harmless = job->target == Target::layer || report.subjects.device.software ||
+                                  (failure.result.status != Status::crash && failure.result.status != Status::timeout);
+            if (harmless)
+                guard([&] { shrink(failure, run_candidate, longest_shrink); });
             report_cause(*job, std::move(failure), *group);
         }
         throw_if_stopped();

@@ -91,9 +91,10 @@ std::string_view flaw_in_reach(const Context& context, const Operation& operatio
         return "the operation needs the whole target, of 32 pixels or more";
     const auto has_other_views = [&](uint32_t mask) { return (mask & ~scenario.view_masks[context.subpass]) != 0; };
     // A load operation clears each view at its own first use. No rule keeps a resolve within the view mask.
-    if (kind.role != PassRole::none && context.phase == Phase::pass &&
-        std::ranges::any_of(scenario.view_masks, has_other_views))
-        return "a clearing load or a resolve needs every view of the pass";
+    if (kind.role != PassRole::none && context.phase == Phase::pass && multiview &&
+        (kind.role == PassRole::clears ? std::ranges::any_of(scenario.view_masks, has_other_views)
+                                       : has_other_views(~0U >> (32 - context.layers))))
+        return "a clearing load needs every view of the pass, and a resolve every layer";
     if (kind.use == Use::uniform_buffer && cells * context.layers > 4096)
         return "a uniform buffer holds at most 4,096 cells";
     return {};

@@ -60,6 +60,11 @@ TEST(Generator, DependsOnTheSeedAndIndexAlone) {
     EXPECT_NE(generate_scenario(7, 0), generate_scenario(7, 1));
 }
 
+TEST(Scenarios, ExpectNothingOfALayerThatAResolveMayOrMayNotReach) {
+    EXPECT_EQ(flaw({.subpasses = {{op("color_resolve_write")}}, .view_masks = {0b111}}), "");
+    EXPECT_NE(flaw({.subpasses = {{op("color_resolve_write")}}, .view_masks = {0b101}}), "");
+}
+
 TEST(SavedScenarios, ComeBackTheSame) {
     for (const Scenario& scenario : samples())
         EXPECT_EQ(scenario_from_json(nlohmann::json::parse(to_json(scenario).dump())), scenario) << to_json(scenario);
