@@ -84,6 +84,9 @@ SUITE(view_offset, "View-local dependencies order each view with the one that vi
         for (const int32_t shift : {-2, 1})
             add(fmt::format("global_{}_{}", signed_name(shift), pair.name()),
                 in_views(Hazard{pair.first, shifted(pair.second, shift)}.across(), {0b111, 0b111}));
+        const Scenario across_views = Hazard{pair.first, shifted(pair.second, 1)}.across();
+        add("global_disjoint_" + pair.name(), in_views(across_views, {0b10, 0b01}));
+        add("global_narrowing_" + pair.name(), in_views(across_views, {0b111, 0b010}));
     }
 
     // Two resources, so that each of two dependencies is needed.
