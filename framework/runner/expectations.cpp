@@ -33,7 +33,9 @@ std::vector<Line> read_lines(const std::string& file) {
     std::string comment;
     bool in_comment = false;
     size_t number = 0;
-    for (const std::string& raw : split(read_file(file, largest_list), '\n')) {
+    std::string content = read_file(file, largest_list);
+    RE2::GlobalReplace(&content, "\r\n?", "\n");
+    for (const std::string& raw : split(content, '\n')) {
         ++number;
         const std::string_view text = trimmed(raw);
         if (text.starts_with('#') && !in_comment)

@@ -34,6 +34,7 @@ class Expectations(ProgramTest):
             run(lambda lines: "".join(f"\n \t\n  # why\n {x.replace(',', ' , ')} \t\n" for x in lines)), clean
         )
         self.assertEqual(run(lambda lines: "\n".join(lines).upper()), clean)
+        self.assertEqual(run(lambda lines: "# why\r" + "\r".join(lines)), clean)
 
     def test_only_entries_that_match_nothing_at_all_are_named(self):
         baseline = self.write("b", "doomed.case_1,Crash\ngood.gone,Fail\n")
