@@ -103,6 +103,9 @@ bool implicitly_ordered(const Event& first, const Event& second, Reading reading
         return true;
     if (first.subpass != second.subpass || first.origin == Origin::transition || second.origin == Origin::transition)
         return false;
+    // A load is said to happen-before a read as an input attachment, but what it wrote is not said to be visible there.
+    if (first.origin == Origin::load && first.writes && second.scope.stages == stage::fragment_shader)
+        return false;
     if (first.origin != Origin::command || second.origin != Origin::command)
         return true;
     // Rasterization order. It names fragment shading too, so it may hold a write back until an earlier read is done.

@@ -220,6 +220,14 @@ TEST(Timeline, LoadsAndStoresHaveTheStagesAndAccessesOfTheirFormat) {
     EXPECT_EQ(around({VK_FORMAT_D16_UNORM}, depth, early_read, {stage::early_tests, memory::memory_write}), "race");
 }
 
+TEST(Timeline, AClearingLoadNeedNotBeVisibleToAnInputAttachment) {
+    Frame frame = {.pass = {.attachments = {{}}, .subpasses = {{0, {{0}}, {{0}}}}},
+                   .draws = {{on_attachment(input_read)}}};
+    EXPECT_EQ(verdict(frame.with({})), "ordered");
+    frame.pass.attachments[0].load = VK_ATTACHMENT_LOAD_OP_CLEAR;
+    EXPECT_EQ(verdict(frame.with({})), "unclear");
+}
+
 TEST(Timeline, EachViewIsLoadedAtItsOwnFirstUse) {
     const RenderPass pass = {.attachments = {{}}, .subpasses = {{0b01, {}, {{0}}}, {0b11, {}, {{0}}}}};
     const Frame frame = {pass, {{0, copy_write, 0b10}}, {{}, {}}};
