@@ -136,14 +136,15 @@ Device& Instance::device(Features features) {
     for (const Feature feature : features.list())
         if (info_of(feature).size == 0 && extensions_for({feature}, adapter_->api_version).empty())
             features.remove(feature);
-    // A real device can hold tens of MiB.
-    const size_t pool_size = options_.null_driver ? 64 : 12;
     if (const auto found = std::ranges::find(pool_, features, &Device::features); found != pool_.end())
         pool_.splice(pool_.begin(), pool_, found);
     else
         pool_.emplace_front(*adapter_, features);
-    if (pool_.size() > pool_size)
+    if (pool_.size() > options_.pool_size)
         pool_.pop_back();
+    // Pipelines take more memory than they save time, once the cases have moved on to another device.
+    if (pool_.size() > 1)
+        std::next(pool_.begin())->workbench.reset();
     return pool_.front();
 }
 

@@ -36,6 +36,7 @@ struct InstanceOptions {
     bool synchronization = false; // synchronization validation
     bool null_driver = false;
     uint32_t null_views = 32; // maxMultiviewViewCount of the null driver
+    uint32_t pool_size = 64;
 };
 
 class Instance {
@@ -56,7 +57,7 @@ public:
     [[nodiscard]] const std::optional<LayerIdentity>& layer() const { return layer_; }
 
     // The pooled device with exactly these features. Throws Unsupported, naming what is missing.
-    // It lasts until at least 12 other devices have been asked for.
+    // It lasts until `pool_size` other devices have been asked for.
     Device& device(Features features);
     // The messages since the last call.
     std::vector<Message> take_messages();

@@ -78,7 +78,7 @@ Session::~Session() = default;
 Instance& Session::driver() {
     if (driver_)
         return *driver_;
-    InstanceOptions options;
+    InstanceOptions options{.pool_size = settings_.pooled_devices};
     if (settings_.api_version != 0)
         options.api_version = std::min(options.api_version, settings_.api_version);
     ScopedEnvironment environment;

@@ -19,6 +19,7 @@ struct Settings {
     uint32_t repeat = 0; // submissions per case; 0 for the default
     uint64_t seed = 1;
     std::chrono::duration<double> timeout{60};
+    uint32_t pooled_devices = 8; // one of lavapipe's holds 30 MiB or more
 };
 
 } // namespace vksubpass

@@ -133,9 +133,11 @@ int CaseRun::conclude() {
     return exit_unusable;
 }
 
-int run_cases(const Options& options, std::vector<PlannedCase> cases) {
+int run_cases(Options options, std::vector<PlannedCase> cases) {
     if (cases.empty() && !options.chosen_outside)
         throw SetupError("the shard is empty: there are more shards than cases");
+    // Sorted by device, the cases return to none; the second is for a control that needs other features.
+    options.settings.pooled_devices = 2;
     Console console(options.verbose || cases.size() == 1);
     CaseRun run(options, std::move(cases));
     std::cout << describe(run.report.subjects) << std::flush;

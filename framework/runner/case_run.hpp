@@ -28,6 +28,6 @@ private:
 };
 
 // The whole of a run on the console.
-int run_cases(const Options& options, std::vector<PlannedCase> cases);
+int run_cases(Options options, std::vector<PlannedCase> cases);
 
 } // namespace vksubpass

@@ -20,17 +20,18 @@ bool is_plain_pass(const Reply& reply) {
 } // namespace
 
 std::string encode(const WorkerSetup& setup) {
-    const auto& [device, validation, api_version, adversary, fault, control, repeat, seed, timeout] = setup.settings;
+    const auto& [device, validation, api_version, adversary, fault, control, repeat, seed, timeout, pooled_devices] =
+        setup.settings;
     return json_text({device, validation, api_version, adversary, fault, control, repeat, seed, timeout.count(),
-                      setup.with_topics}) +
+                      pooled_devices, setup.with_topics}) +
            "\n";
 }
 
 WorkerSetup decode_setup(std::string_view line) {
     const Json json = Json::parse(line);
     return {{json[0], json[1], json[2], json[3], json[4], json[5], json[6], json[7],
-             std::chrono::duration<double>(json[8].get<double>())},
-            json[9]};
+             std::chrono::duration<double>(json[8].get<double>()), json[9]},
+            json[10]};
 }
 
 std::string encode(std::span<const Job> jobs) {
