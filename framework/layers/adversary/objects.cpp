@@ -208,8 +208,8 @@ VkResult create_framebuffer(Adversary& device, VkDevice, const VkFramebufferCrea
     const std::vector<VkImageView> views(info->pAttachments, info->pAttachments + info->attachmentCount);
     for (VkImageView view : views)
         require_modelled((device.views.at(view).layers & 1) != 0, "attachments that begin above layer 0");
-    *framebuffer = add_own_object(
-        device.framebuffers, std::make_shared<const Framebuffer>(Framebuffer{views, info->width, info->height, info->layers}));
+    *framebuffer = add_own_object(device.framebuffers, std::make_shared<const Framebuffer>(Framebuffer{
+                                                           views, info->width, info->height, info->layers}));
     return VK_SUCCESS;
 }
 
@@ -225,32 +225,31 @@ void destroy_object(Adversary& device, VkDevice handle, Handle object, Allocator
     GUARDED_HOOK(vkDestroy##Type, destroy_object<&Adversary::objects, &VolkDeviceTable::vkDestroy##Type, Vk##Type>)
 
 void add_object_hooks(std::vector<layer::Hook>& hooks) {
-    hooks.insert(
-        hooks.end(),
-        {GUARDED_HOOK(vkAllocateMemory, allocate_memory),
-         GUARDED_HOOK(vkFreeMemory, free_memory),
-         GUARDED_HOOK(vkMapMemory, map_memory),
-         GUARDED_HOOK(vkUnmapMemory, unmap_memory),
-         GUARDED_HOOK(vkCreateBuffer, create_buffer),
-         GUARDED_HOOK(vkDestroyBuffer, destroy_buffer),
-         GUARDED_HOOK(vkBindBufferMemory, bind_buffer),
-         GUARDED_HOOK(vkBindBufferMemory2, bind_buffers),
-         GUARDED_HOOK(vkGetBufferDeviceAddress, buffer_address),
-         GUARDED_HOOK(vkCreateImage, create_image),
-         GUARDED_HOOK(vkDestroyImage, destroy_image),
-         GUARDED_HOOK(vkCreateImageView, create_view),
-         DESTROY_HOOK(ImageView, views),
-         GUARDED_HOOK(vkCreateAccelerationStructureKHR, create_structure),
-         DESTROY_HOOK(AccelerationStructureKHR, structures),
-         GUARDED_HOOK(vkAllocateDescriptorSets, allocate_sets),
-         GUARDED_HOOK(vkResetDescriptorPool, reset_descriptor_pool),
-         GUARDED_HOOK(vkDestroyDescriptorPool, destroy_descriptor_pool),
-         GUARDED_HOOK(vkUpdateDescriptorSets, update_sets),
-         GUARDED_HOOK(vkCreateRenderPass, create_pass<VkRenderPassCreateInfo>),
-         GUARDED_HOOK(vkCreateRenderPass2, create_pass<VkRenderPassCreateInfo2>),
-         GUARDED_HOOK(vkDestroyRenderPass, release<&Adversary::passes, VkRenderPass>), GUARDED_HOOK(vkGetRenderAreaGranularity, get_granularity),
-         GUARDED_HOOK(vkCreateFramebuffer, create_framebuffer),
-         GUARDED_HOOK(vkDestroyFramebuffer, release<&Adversary::framebuffers, VkFramebuffer>)});
+    hooks.insert(hooks.end(), {GUARDED_HOOK(vkAllocateMemory, allocate_memory),
+                               GUARDED_HOOK(vkFreeMemory, free_memory),
+                               GUARDED_HOOK(vkMapMemory, map_memory),
+                               GUARDED_HOOK(vkUnmapMemory, unmap_memory),
+                               GUARDED_HOOK(vkCreateBuffer, create_buffer),
+                               GUARDED_HOOK(vkDestroyBuffer, destroy_buffer),
+                               GUARDED_HOOK(vkBindBufferMemory, bind_buffer),
+                               GUARDED_HOOK(vkBindBufferMemory2, bind_buffers),
+                               GUARDED_HOOK(vkGetBufferDeviceAddress, buffer_address),
+                               GUARDED_HOOK(vkCreateImage, create_image),
+                               GUARDED_HOOK(vkDestroyImage, destroy_image),
+                               GUARDED_HOOK(vkCreateImageView, create_view),
+                               DESTROY_HOOK(ImageView, views),
+                               GUARDED_HOOK(vkCreateAccelerationStructureKHR, create_structure),
+                               DESTROY_HOOK(AccelerationStructureKHR, structures),
+                               GUARDED_HOOK(vkAllocateDescriptorSets, allocate_sets),
+                               GUARDED_HOOK(vkResetDescriptorPool, reset_descriptor_pool),
+                               GUARDED_HOOK(vkDestroyDescriptorPool, destroy_descriptor_pool),
+                               GUARDED_HOOK(vkUpdateDescriptorSets, update_sets),
+                               GUARDED_HOOK(vkCreateRenderPass, create_pass<VkRenderPassCreateInfo>),
+                               GUARDED_HOOK(vkCreateRenderPass2, create_pass<VkRenderPassCreateInfo2>),
+                               GUARDED_HOOK(vkDestroyRenderPass, release<&Adversary::passes, VkRenderPass>),
+                               GUARDED_HOOK(vkGetRenderAreaGranularity, get_granularity),
+                               GUARDED_HOOK(vkCreateFramebuffer, create_framebuffer),
+                               GUARDED_HOOK(vkDestroyFramebuffer, release<&Adversary::framebuffers, VkFramebuffer>)});
 }
 
 } // namespace vksubpass::adversary
