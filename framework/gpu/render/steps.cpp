@@ -241,8 +241,7 @@ VkDescriptorSet Steps::describe(const Step& step) const {
     require_success(device.vk.vkAllocateDescriptorSets(device.handle, &allocation, &set), "vkAllocateDescriptorSets");
     const auto write = [&](Binding place, const Storage& storage) {
         const VkDescriptorBufferInfo buffer = {storage.buffer.handle, 0, VK_WHOLE_SIZE};
-        const VkDescriptorImageInfo image = {place == Binding::sampled_image ? bench_.sampler : VK_NULL_HANDLE,
-                                             storage.view, step.layout};
+        const VkDescriptorImageInfo image = {VK_NULL_HANDLE, storage.view, step.layout};
         const VkWriteDescriptorSetAccelerationStructureKHR structure = {
             VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR, nullptr, 1,
             storage.structure ? &storage.structure->handle() : nullptr};

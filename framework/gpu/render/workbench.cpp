@@ -28,12 +28,15 @@ Workbench::Workbench(Device& of) : device(of), owner(of) {
     const VolkDeviceTable& vk = device.vk;
     const uint32_t count =
         device.features.has(Feature::accelerationStructure) ? Binding::structure + 1 : Binding::structure;
+    // Immutable, since lavapipe 22 reads the sampler even of a descriptor that is neither written nor used.
+    VkSampler sampler = MAKE(owner, vk, Sampler, {VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO});
     std::vector<VkDescriptorSetLayoutBinding> bindings;
     std::vector<VkDescriptorPoolSize> sizes;
     for (uint32_t binding = 0; binding < count; ++binding) {
         const VkShaderStageFlags stages =
             binding == Binding::input ? VK_SHADER_STAGE_FRAGMENT_BIT : VK_SHADER_STAGE_ALL;
-        bindings.push_back({binding, descriptor_types[binding], 1, stages});
+        bindings.push_back(
+            {binding, descriptor_types[binding], 1, stages, binding == Binding::sampled_image ? &sampler : nullptr});
         sizes.push_back({descriptor_types[binding], max_operations});
     }
     set_layout = MAKE(owner, vk, DescriptorSetLayout,
@@ -49,7 +52,6 @@ Workbench::Workbench(Device& of) : device(of), owner(of) {
     commands = MAKE(owner, vk, CommandPool,
                     {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr, VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
                      device.queue_family});
-    sampler = MAKE(owner, vk, Sampler, {VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO});
     fence = MAKE(owner, vk, Fence, {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO});
 }
 

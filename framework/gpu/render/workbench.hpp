@@ -48,7 +48,6 @@ struct Workbench {
     VkPipelineLayout layout = VK_NULL_HANDLE;
     VkDescriptorPool descriptors = VK_NULL_HANDLE;
     VkCommandPool commands = VK_NULL_HANDLE;
-    VkSampler sampler = VK_NULL_HANDLE;
     VkFence fence = VK_NULL_HANDLE;
     std::map<const uint32_t*, VkShaderModule> modules;
     std::map<VkShaderModule, Program> programs;
