@@ -2,7 +2,7 @@
 
 import json
 
-from harness import REAL, ProgramTest
+from harness import REAL, SOURCE, ProgramTest
 
 FUZZ = ("fuzz", "--validation", "off", "--output", "out")
 
@@ -22,6 +22,13 @@ class RenderFuzz(ProgramTest):
         self.assertIn((2, 1), [(len(case["subpasses"]), len(case["dependencies"])) for case in cases])
         self.assertIn("wrong data", self.call("replay", saved[0], *faulty, status=1).stdout)
         self.call("replay", saved[0], "--adversary")
+
+    def test_the_saved_inputs_of_driver_bugs_still_run(self):
+        inputs = SOURCE / "suites/expectations/driver-inputs"
+        for name in ("counter-after-copy", "clear-then-input"):
+            self.call("replay", inputs / f"{name}.json")
+        layered = self.call("replay", inputs / "layered-input.json", status=1)
+        self.assertIn("layer 0's value, expected layer 1's", layered.stdout)
 
     def test_features_divide_the_scenarios(self):
         def skipped(*condition):
