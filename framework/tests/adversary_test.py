@@ -55,7 +55,7 @@ class AdversaryTest(ProgramTest):
             "VK_KHRONOS_VALIDATION_SYNCVAL_SHADER_ACCESSES_HEURISTIC": "true",
         }
         # The layer reports the races of --control unless the adversary is above it.
-        self.assertIn("SYNC-HAZARD", self.call("--control", CASE, *QUIETLY, **loading(VALIDATION), **hazards).stdout)
+        self.assertIn("SYNC-HAZARD", self.call("--control", CASE, *QUIETLY, **loading(VALIDATION), **hazards).stderr)
         beneath = loading(ADVERSARY, VALIDATION) | hazards
         done = self.call("--adversary", "--control", "--shard", "1/31", *QUIETLY, **beneath)
         self.assertNotIn("Validation", done.stdout + done.stderr)

@@ -45,4 +45,4 @@ class RealCases(ProgramTest):
         }
         self.assertLessEqual(outside, {"libc", "libm", "libdl", "librt", "libpthread"})
         (self.folder / "libvulkan.so.1").symlink_to(Path(os.environ["VULKAN_LOADER"]).resolve())
-        self.call("usage_required", *SAMPLE, "--adversary", LD_LIBRARY_PATH=str(self.folder))
+        self.call("usage", *SAMPLE, "--adversary", LD_LIBRARY_PATH=str(self.folder))
