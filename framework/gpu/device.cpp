@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <utility>
 #include <vk_mem_alloc.h>
 #include <vulkan/vulkan_beta.h>
@@ -51,10 +52,10 @@ std::vector<const char*> require_extensions(const Adapter& adapter, const Featur
     std::vector<const char*> names;
     const std::vector<std::string_view> needed = extensions_for(wanted, adapter.api_version);
     // From the back, so that a skip names the wanted extension before those that it depends on.
-    for (auto name = needed.rbegin(); name != needed.rend(); ++name) {
-        if (!adapter.has_extension(*name))
-            throw Unsupported("needs " + std::string(*name));
-        names.push_back(name->data()); // NOLINT(bugprone-suspicious-stringview-data-usage): a whole literal
+    for (const std::string_view name : std::views::reverse(needed)) {
+        if (!adapter.has_extension(name))
+            throw Unsupported("needs " + std::string(name));
+        names.push_back(name.data()); // NOLINT(bugprone-suspicious-stringview-data-usage): a whole literal
     }
     if (adapter.has_extension(VK_KHR_PORTABILITY_SUBSET_EXTENSION_NAME))
         names.push_back(VK_KHR_PORTABILITY_SUBSET_EXTENSION_NAME);

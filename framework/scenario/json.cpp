@@ -49,10 +49,10 @@ void read(const json& object, const char* field, Integer& value) {
     value = integer<Integer>(object.at(field), field);
 }
 
-const json& list(const json& given, const char* field) {
+const json::array_t& list(const json& given, const char* field) {
     if (!given.is_array())
         refuse(field, given);
-    return given;
+    return given.get_ref<const json::array_t&>();
 }
 
 json save(spec::Scope scope) {

@@ -149,6 +149,7 @@ void each_race(const Scenario& scenario, Visit visit) {
 spec::Timeline timeline_of(const Plan& plan) {
     spec::Timeline timeline;
     std::vector<spec::Access> transfers;
+    transfers.reserve(plan.stores.size());
     for (uint32_t store = 0; store < plan.stores.size(); ++store)
         transfers.push_back({store, {stage::copy, memory::transfer_write}, plan.all_layers()});
     timeline.command(transfers, stage::copy);

@@ -167,7 +167,8 @@ std::string_view flaw_in_pass(const Scenario& scenario, uint32_t layers) {
     Scenario::each_operation(scenario, [&](const Operation& operation, bool in_pass) {
         const Kind& kind = *operation.kind;
         Seen& resource = seen[operation.resource];
-        if ((resource.blends += kind.effect == Effect::subtract) > 7)
+        resource.blends += kind.effect == Effect::subtract;
+        if (resource.blends > 7)
             found = "more than seven blends are not exact";
         if (!in_pass || kind.is_barrier())
             return;

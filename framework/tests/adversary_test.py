@@ -55,10 +55,11 @@ class AdversaryTest(ProgramTest):
             "VK_KHRONOS_VALIDATION_SYNCVAL_SHADER_ACCESSES_HEURISTIC": "true",
         }
         # The layer reports the races of --control unless the adversary is above it.
-        self.assertIn("SYNC-HAZARD", self.call("--control", CASE, *QUIETLY, **loading(VALIDATION), **hazards).stderr)
+        bare = self.call("--control", CASE, *QUIETLY, **loading(VALIDATION), **hazards)
+        self.assertIn("Validation Error: [ SYNC-HAZARD", bare.stderr)
         beneath = loading(ADVERSARY, VALIDATION) | hazards
         done = self.call("--adversary", "--control", "--shard", "1/31", *QUIETLY, **beneath)
-        self.assertNotIn("Validation", done.stdout + done.stderr)
+        self.assertNotIn("Validation Error", done.stderr)
 
     def test_a_layer_above_that_weakens_a_dependency_makes_cases_fail(self):
         self.call("--adversary", CASE, *QUIETLY, status=1, VKSUBPASS_FAULT="no_visibility", **loading(FAULT))

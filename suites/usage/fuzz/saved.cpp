@@ -135,6 +135,7 @@ private:
 
     static void list_fields(Fields& fields, RenderPass& pass) {
         std::vector<SubpassFields> subpasses;
+        subpasses.reserve(pass.subpasses.size());
         for (const Subpass& subpass : pass.subpasses)
             subpasses.push_back({subpass.view_mask, role_of(subpass)});
         fields("legacy", pass.legacy)("subpasses", subpasses)("dependencies", pass.dependencies)(

@@ -13,7 +13,7 @@ constexpr size_t longest_list = 64;
 
 Role role_of(const spec::Subpass& subpass);
 // Also adds or removes the attachment.
-void set_role(spec::RenderPass& pass, size_t subpass, Role role);
+void set_role(spec::RenderPass& pass, size_t index, Role role);
 
 // Why the model could not judge the call, or the null driver not make it; empty where both can.
 std::string unfitness(const spec::Usage& usage);
