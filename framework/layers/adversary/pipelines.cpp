@@ -165,6 +165,12 @@ VkResult create_ray_tracing(Adversary& device, VkDevice handle, VkDeferredOperat
     return VK_SUCCESS;
 }
 
+void destroy_layout(Adversary& device, VkDevice, VkPipelineLayout layout, Allocator) {
+    device.layouts.erase(layout);
+    // Those kept for this layout can never be asked for again.
+    device.recipes.clear();
+}
+
 void destroy_pipeline(Adversary& device, VkDevice handle, VkPipeline pipeline, Allocator allocator) {
     if (const auto node = device.pipelines.extract(pipeline))
         device.next.vkDestroyPipeline(handle, node.mapped()->handle, allocator);
@@ -176,7 +182,7 @@ void add_pipeline_hooks(std::vector<layer::Hook>& hooks) {
     hooks.insert(hooks.end(), {GUARDED_HOOK(vkCreateShaderModule, create_module),
                                GUARDED_HOOK(vkDestroyShaderModule, release<&Adversary::modules, VkShaderModule>),
                                GUARDED_HOOK(vkCreatePipelineLayout, create_layout),
-                               GUARDED_HOOK(vkDestroyPipelineLayout, release<&Adversary::layouts, VkPipelineLayout>),
+                               GUARDED_HOOK(vkDestroyPipelineLayout, destroy_layout),
                                GUARDED_HOOK(vkCreateGraphicsPipelines, create_graphics),
                                GUARDED_HOOK(vkCreateComputePipelines, create_compute),
                                GUARDED_HOOK(vkCreateRayTracingPipelinesKHR, create_ray_tracing),
