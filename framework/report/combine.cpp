@@ -29,16 +29,20 @@ void add_subjects(Subjects& whole, const Subjects& part) {
         whole.layer = part.layer;
 }
 
+// Each selection needs all its own shards.
 std::vector<std::string> absent_shards(const std::vector<Report>& parts) {
-    std::map<uint32_t, std::set<uint32_t>> present;
+    std::map<std::pair<std::string, uint32_t>, std::set<uint32_t>> present;
     for (const Report& part : parts)
-        present[part.shard.count].insert(part.shard.index);
+        present[{part.selection, part.shard.count}].insert(part.shard.index);
     constexpr size_t most_named = 20;
     std::vector<std::string> absent;
-    for (const auto& [count, indices] : present)
-        for (uint32_t index = 1; index <= count && absent.size() < most_named; ++index)
+    for (const auto& [division, indices] : present) {
+        const auto& [selection, count] = division;
+        const std::string of = present.size() > 1 ? " of (" + selection + ")" : "";
+        for (uint32_t index = 1; index <= count && absent.size() <= most_named; ++index)
             if (!indices.contains(index))
-                absent.push_back(fmt::format("{}/{}", index, count));
+                absent.push_back(absent.size() < most_named ? fmt::format("{}/{}{}", index, count, of) : "and more");
+    }
     return absent;
 }
 
@@ -56,7 +60,11 @@ Merged merge(std::vector<Report> parts) {
     Report whole{.seed = parts.front().seed, .subjects = parts.front().subjects, .options = parts.front().options};
     for (Report& part : parts) {
         require_same("seed", std::to_string(whole.seed), std::to_string(part.seed));
-        require_same("options", whole.options, part.options);
+        // No other option changes a layer case.
+        if (whole.subjects.has_driver && part.subjects.has_driver)
+            require_same("options", whole.options, part.options);
+        else if (part.subjects.has_driver)
+            whole.options = part.options;
         add_subjects(whole.subjects, part.subjects);
         whole.seconds += part.seconds;
         for (const auto& [status, count] : part.generated)
@@ -104,7 +112,13 @@ Comparison compare(const Report& before, const Report& after) {
             text += fmt::format("\n{}\n{}", title, indented(joined(*lines, "\n"), "  "));
     text += fmt::format("\n{} broke, {} fixed, {} changed otherwise, {} the same, {} only before, {} only after\n",
                         broke.size(), fixed.size(), changed.size(), same, earlier.size(), added);
-    return {text, !broke.empty()};
+    const auto is_missing = [](const Result& result) { return result.status == Status::missing; };
+    const std::string_view obstacle =
+        std::ranges::any_of(after.cases, is_missing) ? "the second run did not finish"
+        : !before.cases.empty() && earlier.size() == before.cases.size() && after.generated.empty()
+            ? "the runs have no case in common"
+            : "";
+    return {text, !broke.empty(), obstacle};
 }
 
 } // namespace vksubpass

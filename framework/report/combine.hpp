@@ -16,6 +16,7 @@ Merged merge(std::vector<Report> parts);
 struct Comparison {
     std::string text;
     bool anything_broke = false;
+    std::string_view obstacle; // why the comparison cannot vouch for the second run, if it cannot
 };
 
 // By what each case did, whatever was expected of it.

@@ -42,6 +42,7 @@ Json head_of(const Report& report) {
     json.update({{"format", format_version},
                  {"seed", report.seed},
                  {"options", report.options},
+                 {"selection", report.selection},
                  {"shard", report.shard},
                  {"seconds", report.seconds},
                  {"notes", report.notes}});
@@ -65,6 +66,7 @@ Report report_from(const Json& json) {
         throw std::runtime_error("its format is " + json_text(json["format"]) + ", and this program reads format 1");
     Report report{.seed = json.at("seed"), .subjects = json, .cases = json.at("cases")};
     read(json, "options", report.options);
+    read(json, "selection", report.selection);
     read(json, "shard", report.shard);
     read(json, "seconds", report.seconds);
     read(json, "notes", report.notes);

@@ -38,7 +38,8 @@ using Tally = std::map<Status, uint64_t>;
 struct Report {
     uint64_t seed = 1;
     Subjects subjects;
-    std::string options; // those that can change a verdict, as typed
+    std::string options;   // those that can change a verdict, as typed
+    std::string selection; // the options that chose the cases, before they were shared out
     Shard shard;
     double seconds = 0;
     std::vector<std::string> notes;

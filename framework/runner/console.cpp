@@ -72,7 +72,7 @@ std::string sharpness(const Report& report) {
     const auto given = [&](std::string_view option) { return report.options.find(option) != std::string::npos; };
     std::string text;
     if (given(" --control") && report.generated.empty())
-        text += fmt::format("control: shown in {} of the {} that have one\n", shown, counted(controls, "case"));
+        text += fmt::format("control: shown in {} of the {} with one\n", shown, counted(controls, "case"));
     if (races_in_order != 0)
         text += fmt::format("adversary: {} in {} could not be reordered, and ran in order\n",
                             counted(races_in_order, "race"), counted(cases_in_order, "case"));

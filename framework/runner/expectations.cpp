@@ -61,6 +61,8 @@ struct Expectations::Baseline {
             const std::string name = lower_case(trimmed(fields[0]));
             if (fields.size() < 2 || fields.size() > 3 || name.empty())
                 refuse(line, "expected name,Status");
+            if (fields[1].find('#') != std::string::npos)
+                refuse(line, "a comment needs a line of its own");
             const std::optional<Status> status = baseline_status(fields[1]);
             if (!status)
                 refuse(line, "the status is not Fail, Crash, Timeout or another that a case can have");

@@ -71,7 +71,10 @@ public:
     }
 
     int run() {
+        // It stays in the journal, which is all that a killed run leaves.
+        report.cases = {unfinished()};
         begin();
+        report.cases.clear();
         std::cout << describe(report.subjects) << std::flush;
         share(mix_.targets, count_, [&](Worker& worker) {
             for (uint64_t size = 4; run_batch(worker, size);) {
@@ -198,8 +201,18 @@ private:
             report.notes.push_back(
                 fmt::format("{}: {} in {}", result.name, name_of(result.status), counted(count, "case")));
         }
-        if (!stop_reason().empty() && options.fuzz.count && finished_ < count_)
-            report.generated[Status::missing] = count_ - finished_;
+        if (!stop_reason().empty() && finished_ < count_) {
+            report.generated[Status::missing] = options.fuzz.count ? count_ - finished_ : 1;
+            report.cases.push_back(unfinished());
+        }
+    }
+
+    // Stands for the cases that were never generated.
+    [[nodiscard]] Result unfinished() const {
+        return {.name = "fuzz.unfinished",
+                .target = *mix_.targets.begin(),
+                .status = Status::missing,
+                .reason = "the run ended first"};
     }
 
     const Mix& mix_;

@@ -60,7 +60,7 @@ public:
         testing::AddGlobalTestEnvironment(new Environment(*this));
     }
 
-    int run() {
+    int run(bool may_be_empty) {
         int status = 0;
         std::exception_ptr problem;
         try {
@@ -70,8 +70,9 @@ public:
                 throw;
             problem = std::current_exception();
         }
-        if (!run_ && !GTEST_FLAG_GET(list_tests) && options_.shard.count == 1)
-            throw SetupError("--gtest_filter or --gtest_repeat leaves no case to run");
+        if (!run_ && !GTEST_FLAG_GET(list_tests) && !may_be_empty)
+            throw SetupError("--gtest_filter or --gtest_repeat leaves no case to run; to GoogleTest a whole suite is "
+                             "'suite.*', and [...] is no glob");
         if (!run_)
             return status;
         if (problem)
@@ -137,7 +138,9 @@ int run_as_gtest(Options options) {
     // GoogleTest itself obeys its shard variables, which is all that can have made an outside choice so far.
     const Shard shard = options.chosen_outside ? Shard() : options.shard;
     narrow_to_filter(options);
-    return Registry(options, take_shard(select_cases(options.criteria), shard)).run();
+    std::vector<PlannedCase> cases = select_cases(options.criteria);
+    const bool is_spare_shard = cases.size() < options.shard.index;
+    return Registry(options, take_shard(std::move(cases), shard)).run(is_spare_shard);
 }
 
 } // namespace vksubpass

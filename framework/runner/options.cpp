@@ -309,6 +309,20 @@ std::optional<Options> parse_options(const std::vector<std::string>& arguments) 
     return options;
 }
 
+std::string selection_text(const Criteria& criteria) {
+    Words words;
+    if (!criteria.targets.empty())
+        words.push_back(
+            fmt::format("--target {}", criteria.targets.size() > 1 ? "all" : name_of(*criteria.targets.begin())));
+    for (const auto& [option, values] : {std::pair("", &criteria.patterns),
+                                         {"--feature ", &criteria.features},
+                                         {"--without ", &criteria.without},
+                                         {"--vuid ", &criteria.vuids}})
+        for (const std::string& value : *values)
+            words.push_back(option + shell_word(value));
+    return joined(words, " ");
+}
+
 std::string options_text(const Settings& settings) {
     std::string text = fmt::format("--seed {}", settings.seed);
     if (!settings.device.empty())

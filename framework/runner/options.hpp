@@ -46,6 +46,8 @@ struct Options {
 // Empty after --help or --version has been answered. Throws SetupError.
 std::optional<Options> parse_options(const std::vector<std::string>& arguments);
 
+// The options that choose cases, as they would be typed.
+std::string selection_text(const Criteria& criteria);
 // The options that can change a verdict, as they would be typed.
 std::string options_text(const Settings& settings);
 

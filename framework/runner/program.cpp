@@ -63,8 +63,10 @@ int merge_runs(const Options& options) {
 }
 
 int compare_runs(const Options& options) {
-    const auto [text, anything_broke] = compare(read_report(options.files[0]), read_report(options.files[1]));
+    const auto [text, anything_broke, obstacle] = compare(read_report(options.files[0]), read_report(options.files[1]));
     std::cout << text;
+    if (!obstacle.empty())
+        throw SetupError(std::string(obstacle));
     return anything_broke ? exit_failed : 0;
 }
 

@@ -26,7 +26,10 @@ unsigned patience_for(const Result& mishap) {
 Run::Run(const Options& given, const std::set<Target>& targets)
     : options(given), expectations(given.expectations),
       first_worker({given.settings, !given.output.empty()}, given.jobs == 0U),
-      report{.seed = given.settings.seed, .options = options_text(given.settings), .shard = given.shard} {
+      report{.seed = given.settings.seed,
+             .options = options_text(given.settings),
+             .selection = selection_text(given.criteria),
+             .shard = given.shard} {
     if (!options.output.empty())
         output_.emplace(options.output);
     prepare_to_spawn();

@@ -51,6 +51,7 @@ class Expectations(ProgramTest):
             ("--flakes", "fine\n(a)\\1\n"),
         ]:
             self.refused("good.plain", option, self.write("list", text), saying="list:2: ")
+        self.refused("good.plain", "--baseline", self.write("b", "bad.data,Fail # why"), saying="a line of its own")
         self.refused("good.plain", "--baseline", "absent", saying="cannot read absent")
         self.refused("good.plain", "--skips", ".", saying="cannot read .")
         self.refused("good.plain", "--skips", "/dev/zero", saying="larger than 64 MiB")

@@ -1,6 +1,8 @@
 """`fuzz` and `replay`, over generators with planted defects."""
 
 import json
+import signal
+import subprocess
 
 from harness import ProgramTest
 
@@ -36,6 +38,17 @@ class Fuzz(ProgramTest):
         self.call("fuzz", "--kind", "deadly", "--count", "300", "--output", "out", status=1)
         self.assertEqual(self.saved("deadly_crash_signal_6_aborted")["case"], [666])
         self.assertEqual(sum(self.results()["generated"].values()), 300)
+
+    def test_a_run_that_is_cut_short_is_not_green(self):
+        for ending in (signal.SIGINT, signal.SIGKILL):
+            command = [self.program, "fuzz", "--kind", "sound", "--duration", "60", "--output", "out"]
+            with subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE) as run:
+                run.stdout.readline()
+                run.send_signal(ending)
+                run.communicate()
+            self.assertNotEqual(run.returncode, 0)
+            self.call("merge", "out", "--output", "merged", status=1)
+            self.assertEqual(self.statuses("merged"), {"fuzz.unfinished": "Missing"})
 
     def test_a_clean_run_by_duration_leaves_nothing(self):
         self.assertIn(" passed, 0 failed", self.call("fuzz", "--kind", "sound", "--duration", "0.1").stdout)

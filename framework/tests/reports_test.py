@@ -92,6 +92,18 @@ class SeveralRuns(ProgramTest):
         self.refused("merge", *shards[1:], "--output", "merged", saying="no results of shard 1/5")
         self.refused("merge", *shards, "shard2", "--output", "merged", saying="in more than one")
 
+    def test_shards_of_different_selections_do_not_complete_each_other(self):
+        self.call("trivial.case_?", "--shard", "1/2", "--output", "a")
+        self.call("rules", "--shard", "2/2", "--output", "b")
+        self.refused("merge", "a", "b", "--output", "c", saying="2/2 of ('trivial.case_?'), 1/2 of (rules)")
+
+    def test_a_layer_run_merges_with_any_driver_run(self):
+        self.call("rules", "--output", "a")
+        self.call("good.plain", "--validation", "off", "--output", "b")
+        self.call("merge", "a", "b", "--output", "out")
+        self.assertEqual(self.results()["options"], "--seed 1 --validation off")
+        self.refused("compare", "a", "b", saying="no case in common")
+
     def test_unlike_runs_and_other_files_are_not_merged(self):
         self.call("good.plain", "--output", "a")
         self.call("good.views", "--output", "b", **self.mishap_layer(MISHAP_DEVICE_NAME="another"))
@@ -107,4 +119,6 @@ class SeveralRuns(ProgramTest):
         new["cases"][1]["status"] = "Crash"
         text = self.call("compare", "old", self.write("new.json", json.dumps(new)), status=1).stdout
         self.assertIn("broke\n  good.plain  Pass -> Crash\n\nfixed\n  bad.data  Fail -> Pass\n", text)
+        new["cases"][1]["status"] = "Missing"
+        self.refused("compare", "old", self.write("new.json", json.dumps(new)), saying="did not finish")
         self.assertIn("0 broke, 0 fixed", self.call("compare", "old", "old/results.json").stdout)
