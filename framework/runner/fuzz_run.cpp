@@ -20,6 +20,8 @@ using Clock = std::chrono::steady_clock;
 constexpr Seconds default_duration{10};
 constexpr Seconds longest_shrink{60};
 constexpr Seconds batch_time{0.03};
+// Drivers leak a little with each pipeline, so a worker is replaced after this long.
+constexpr Seconds longest_life{20};
 constexpr uint64_t largest_batch = 1024;
 constexpr const char* default_folder = "vksubpass-fuzz";
 
@@ -77,7 +79,12 @@ public:
         report.cases.clear();
         std::cout << describe(report.subjects) << std::flush;
         share(mix_.targets, count_, [&](Worker& worker) {
+            auto born = Clock::now();
             for (uint64_t size = 4; run_batch(worker, size);) {
+                if (Clock::now() - born > longest_life) {
+                    retire(worker);
+                    born = Clock::now();
+                }
             }
         });
         tally_causes();

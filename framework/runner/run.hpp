@@ -23,6 +23,8 @@ public:
     void guard(const std::function<void()>& work);
     // Does the same work with each of as many workers as suit this many cases, each on a thread.
     void share(const std::set<Target>& targets, uint64_t cases, const std::function<void(Worker&)>& work);
+    // Ends the worker's process, and notes any trouble in that. Its next job starts another.
+    void retire(Worker& worker);
     // Writes the reports, and returns the exit status.
     int finish();
 
@@ -40,7 +42,6 @@ public:
 
 private:
     [[nodiscard]] unsigned workers_for(const std::set<Target>& targets, uint64_t cases) const;
-    void retire(Worker& worker);
 
     std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
     std::optional<OutputFolder> output_;
