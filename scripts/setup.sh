@@ -7,6 +7,8 @@ libvulkan-memory-allocator-dev libgtest-dev libcli11-dev nlohmann-json3-dev libf
 mesa-vulkan-drivers vulkan-validationlayers"
 # The prefix of the pinned packages; empty where the distribution's are used.
 pinned=
+# The options that excuse the known defects of the pinned layer, if that is what loads.
+known_defects=()
 
 fail() {
     echo "$(basename "$0"): $*" >&2
@@ -100,22 +102,12 @@ pin_driver() {
     [[ -f ${manifests[0]} ]] || fail "lavapipe is not installed (Debian: mesa-vulkan-drivers); --system uses other drivers"
     VK_DRIVER_FILES=$(IFS=: && echo "${manifests[*]}")
     export VK_DRIVER_FILES VK_LOADER_LAYERS_DISABLE=${VK_LOADER_LAYERS_DISABLE:-"~implicit~"}
-    local version
-    version=$(pinned_version mesa-lavapipe)
-    [[ $pinned ]] && add_known_defects --driver-defects "Mesa $version" "lavapipe-$version"
-    return 0
 }
 
 pin_layer() {
     [[ $pinned ]] || return 0
     [[ ${VK_LAYER_PATH:-}${VK_ADD_LAYER_PATH:-} ]] || export VK_LAYER_PATH=$pinned/share/vulkan/explicit_layer.d
-    add_known_defects --layer-defects "$pinned/lib/libVkLayer_khronos_validation.so" \
-        "validation-layer-$(pinned_version vulkan-validation-layers)"
-}
-
-# The options that excuse the known defects of what is pinned, if that is what loads.
-known_defects=()
-add_known_defects() {
-    local file=$root/suites/expectations/$3.txt
-    [[ ! -f $file ]] || known_defects+=("$1" "$2" "${file#"$PWD/"}")
+    local file
+    file=$root/suites/expectations/validation-layer-$(pinned_version vulkan-validation-layers).txt
+    [[ ! -f $file ]] || known_defects+=(--layer-defects "$pinned/lib/libVkLayer_khronos_validation.so" "${file#"$PWD/"}")
 }

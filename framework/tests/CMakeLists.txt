@@ -31,9 +31,7 @@ endif()
 
 # The suite itself, for each target, with the known defects of the release under test.
 set(expectations ${PROJECT_SOURCE_DIR}/suites/expectations)
-file(GLOB driver_defects CONFIGURE_DEPENDS ${expectations}/lavapipe-*.txt)
-list(TRANSFORM driver_defects REPLACE ".*/lavapipe-(.*)\\.txt" "--driver-defects;Mesa \\1;\\0")
-add_test(NAME driver_cases COMMAND vksubpass --target driver --validation on ${driver_defects})
+add_test(NAME driver_cases COMMAND vksubpass --target driver --validation on)
 file(GLOB layer_defects CONFIGURE_DEPENDS ${expectations}/validation-layer-${layer_version}.txt)
 list(TRANSFORM layer_defects PREPEND --baseline=)
 add_test(NAME layer_cases COMMAND vksubpass --target layer ${layer_defects})
