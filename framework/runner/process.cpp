@@ -106,11 +106,13 @@ void Process::read_some(std::chrono::milliseconds patience) {
 Process::Ending Process::end(Seconds limit) {
     reproc_close(handle_, REPROC_STREAM_IN);
     const auto deadline = Clock::now() + limit;
-    int status = 0;
+    int status = REPROC_ETIMEDOUT;
     do {
         throw_if_stopped();
         read_some(stop_check_interval);
-        status = reproc_wait(handle_, replies_open_ || output_open_ ? 0 : stop_check_interval.count());
+        // For a forked child reproc_wait ignores its time limit, so it is asked only once the child is going.
+        if (!replies_open_)
+            status = reproc_wait(handle_, output_open_ ? 0 : stop_check_interval.count());
     } while (status < 0 && Clock::now() < deadline);
     read_some(0ms);
     if (status < 0)

@@ -45,6 +45,10 @@ class Mishaps(ProgramTest):
         self.assertIn("assertion failed in the driver", cases["fatal.abort"]["findings"][0]["message"])
         self.assertEqual(cases["fatal.segfault"]["requires"], ["multiview"])
 
+    def test_a_hang_of_the_very_first_worker_is_timed_out(self):
+        self.call("fatal.hang", "--timeout", "0.5", "--validation", "off", "--output", "out", status=1)
+        self.assertEqual(self.statuses(), {"fatal.hang": "Timeout"})
+
     def test_many_in_a_row_end_the_run(self):
         text = self.call("doomed", "--validation", "off", "--output", "out", status=1).stdout
         self.assertIn("ended early: 10 cases in a row", text)
