@@ -110,6 +110,7 @@ std::shared_ptr<const Pipeline> describe_graphics(Adversary& device, const VkGra
         std::erase_if(pipeline->uses, [](const ShaderUse& use) { return use.stage == stage::fragment_shader; });
     else if (!is_dynamic(info, VK_DYNAMIC_STATE_SCISSOR))
         pipeline->scissor = *info.pViewportState->pScissors;
+    pipeline->static_stencil_reference = !is_dynamic(info, VK_DYNAMIC_STATE_STENCIL_REFERENCE);
     if (const auto* input = info.pVertexInputState) {
         for (const auto& in : std::span(input->pVertexAttributeDescriptions, input->vertexAttributeDescriptionCount))
             pipeline->vertex_bindings.push_back(in.binding);

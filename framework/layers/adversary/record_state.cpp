@@ -49,10 +49,6 @@ void set_state(Adversary& device, VkCommandBuffer buffer, Function command, uint
     recording.state.push_back({piece, std::make_shared<const Call>(std::move(call))});
 }
 
-void bind_pipeline(Adversary& device, VkCommandBuffer buffer, VkPipelineBindPoint point, VkPipeline pipeline) {
-    device.recordings.at(buffer).bound[point].pipeline = device.pipelines.at(pipeline);
-}
-
 void bind_sets(Adversary& device, VkCommandBuffer buffer, VkPipelineBindPoint point, VkPipelineLayout layout,
                uint32_t first, uint32_t count, const VkDescriptorSet* sets, uint32_t offset_count,
                const uint32_t* offsets) {
@@ -120,6 +116,15 @@ template <auto command>
 void set_stencil(Adversary& device, VkCommandBuffer buffer, VkStencilFaceFlags faces, uint32_t value) {
     set_state(device, buffer, set_stencil<command>, faces, 0,
               [=](const Table& vk, VkCommandBuffer to) { (vk.*command)(to, faces, value); });
+}
+
+void bind_pipeline(Adversary& device, VkCommandBuffer buffer, VkPipelineBindPoint point, VkPipeline pipeline) {
+    Recording& recording = device.recordings.at(buffer);
+    recording.bound[point].pipeline = device.pipelines.at(pipeline);
+    // Static state invalidates the dynamic value, which must then not be replayed.
+    const auto reference = reinterpret_cast<uintptr_t>(set_stencil<&Table::vkCmdSetStencilReference>);
+    if (recording.bound[point].pipeline->static_stencil_reference)
+        std::erase_if(recording.state, [&](const Recording::StateCall& old) { return old.piece[0] == reference; });
 }
 
 void begin_condition(Adversary& device, VkCommandBuffer buffer, const VkConditionalRenderingBeginInfoEXT* info) {

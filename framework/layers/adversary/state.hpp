@@ -92,6 +92,7 @@ struct Pipeline {
     std::vector<spec::Accesses> colors; // for each colour attachment
     spec::Scope depth_stencil;
     bool rasterizes = false;
+    bool static_stencil_reference = false;
 };
 
 using Call = std::function<void(const VolkDeviceTable&, VkCommandBuffer)>;
