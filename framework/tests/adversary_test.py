@@ -58,8 +58,9 @@ class AdversaryTest(ProgramTest):
         bare = self.call("--control", CASE, *QUIETLY, **loading(VALIDATION), **hazards)
         self.assertIn("Validation Error: [ SYNC-HAZARD", bare.stderr)
         beneath = loading(ADVERSARY, VALIDATION) | hazards
-        done = self.call("--adversary", "--control", "--shard", "1/31", *QUIETLY, **beneath)
-        self.assertNotIn("Validation Error", done.stderr)
+        for sample in (["--shard", "1/31"], ["*stencil*_to_stencil*"]):
+            done = self.call("--adversary", "--control", *sample, *QUIETLY, **beneath)
+            self.assertNotIn("Validation Error", done.stderr)
 
     def test_a_layer_above_that_weakens_a_dependency_makes_cases_fail(self):
         self.call("--adversary", CASE, *QUIETLY, status=1, VKSUBPASS_FAULT="no_visibility", **loading(FAULT))
