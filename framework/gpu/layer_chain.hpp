@@ -1,7 +1,7 @@
 // Turns on the project's fault and adversary layers, and proves that they loaded.
 #pragma once
 
-#include "gpu/host.hpp"
+#include "base/environment.hpp"
 #include "gpu/settings.hpp"
 
 #include <vector>

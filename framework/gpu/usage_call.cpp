@@ -207,11 +207,11 @@ private:
         std::vector<Out> all;
         for (const Masks& masks : command.kind == kind ? command.barriers : std::vector<Masks>{}) {
             Out out{type};
-            out.srcAccessMask = static_cast<decltype(out.srcAccessMask)>(masks.before.accesses);
-            out.dstAccessMask = static_cast<decltype(out.dstAccessMask)>(masks.after.accesses);
+            out.srcAccessMask = static_cast<decltype(out.srcAccessMask)>(masks.src.accesses);
+            out.dstAccessMask = static_cast<decltype(out.dstAccessMask)>(masks.dst.accesses);
             if constexpr (requires { out.srcStageMask; }) {
-                out.srcStageMask = masks.before.stages;
-                out.dstStageMask = masks.after.stages;
+                out.srcStageMask = masks.src.stages;
+                out.dstStageMask = masks.dst.stages;
             }
             if constexpr (requires { out.dstQueueFamilyIndex; })
                 out.dstQueueFamilyIndex = command.changes_queue_family ? 1 : 0;
@@ -239,9 +239,9 @@ private:
         const auto images = spell<VkImageMemoryBarrier>(barrier, image, VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER);
         const Masks masks = barrier.effective().front();
         return checker_.messages_of([&] {
-            vk_.vkCmdPipelineBarrier(commands, static_cast<VkFlags>(masks.before.stages),
-                                     static_cast<VkFlags>(masks.after.stages), barrier.flags, count(plain),
-                                     plain.data(), count(buffers), buffers.data(), count(images), images.data());
+            vk_.vkCmdPipelineBarrier(commands, static_cast<VkFlags>(masks.src.stages),
+                                     static_cast<VkFlags>(masks.dst.stages), barrier.flags, count(plain), plain.data(),
+                                     count(buffers), buffers.data(), count(images), images.data());
         });
     }
 

@@ -1,7 +1,7 @@
 // Makes the validation layer that the user points to load with this program's settings, and proves that it reports.
 #pragma once
 
-#include "gpu/host.hpp"
+#include "base/environment.hpp"
 #include "gpu/instance.hpp"
 
 namespace vksubpass::gpu {

@@ -21,7 +21,7 @@ bool made_by(const Plan& plan, const Event& event, Property property) {
     return std::ranges::any_of(plan.steps, [&](const Step& step) {
         const bool own = step.accessed() == event.resource && step.kind().scope.stages == event.scope.stages &&
                          (step.kind().scope.accesses & event.scope.accesses) != 0;
-        const bool witnessed = step.witness == event.resource && event.scope.accesses == memory::color_write;
+        const bool witnessed = step.witness == event.resource && event.scope.accesses == memory::color_attachment_write;
         return (own || witnessed) && (step.phase != Phase::pass || step.subpass == event.subpass) && property(step);
     });
 }
@@ -35,10 +35,12 @@ bool in_secondary(const Plan& plan, const Event& event) {
 
 std::string_view kind_of_access(const Plan& plan, const Event& event) {
     constexpr std::pair<spec::Accesses, std::string_view> by_access[] = {
-        {memory::feedback_write | memory::counter_read | memory::counter_write, "transform_feedback"},
-        {memory::predicate_read, "predicate"},
-        {memory::shading_rate_read, "shading_rate"},
-        {memory::density_read, "density_map"},
+        {memory::transform_feedback_write | memory::transform_feedback_counter_read |
+             memory::transform_feedback_counter_write,
+         "transform_feedback"},
+        {memory::conditional_rendering_read, "predicate"},
+        {memory::fragment_shading_rate_attachment_read, "shading_rate"},
+        {memory::fragment_density_map_read, "density_map"},
     };
     const auto uses = [&](Use use) { return plan.stores[event.resource].used_as(use); };
     if (is_depth_resolve_target(plan, event.resource))
@@ -48,19 +50,19 @@ std::string_view kind_of_access(const Plan& plan, const Event& event) {
     if (event.origin != Origin::command)
         return {};
     if (event.attachment && in_secondary(plan, event))
-        return event.scope.accesses == memory::input_read ? "secondary_input" : "secondary";
+        return event.scope.accesses == memory::input_attachment_read ? "secondary_input" : "secondary";
     for (const auto& [accesses, name] : by_access)
         if ((event.scope.accesses & accesses) != 0)
             return name;
     if (made_by(plan, event, [](const Step& step) { return step.kind().use == Use::counter; }) &&
-        event.scope.accesses == memory::indirect_read)
+        event.scope.accesses == memory::indirect_command_read)
         return "transform_feedback";
     if (made_by(plan, event, [](const Step& step) { return step.kind().features.has(Feature::meshShader); }))
         return "mesh_shader";
-    if (event.scope.accesses == memory::storage_write &&
+    if (event.scope.accesses == memory::shader_storage_write &&
         made_by(plan, event, [](const Step& step) { return step.kind().effect == Effect::combine; }))
         return "atomic";
-    if (event.scope.accesses == memory::depth_stencil_write && made_by(plan, event, [](const Step& step) {
+    if (event.scope.accesses == memory::depth_stencil_attachment_write && made_by(plan, event, [](const Step& step) {
             return step.kind().command == Command::draw && step.layout == VK_IMAGE_LAYOUT_GENERAL;
         }))
         return "depth_stencil_general";
@@ -70,7 +72,8 @@ std::string_view kind_of_access(const Plan& plan, const Event& event) {
 
 bool in_raster_order(const Event& event) {
     return event.origin != Origin::transition &&
-           (event.scope.stages & (stage::early_tests | stage::late_tests | stage::color_output)) != 0;
+           (event.scope.stages &
+            (stage::early_fragment_tests | stage::late_fragment_tests | stage::color_attachment_output)) != 0;
 }
 
 bool has_event(const spec::Timeline& timeline, const Event& like, auto property) {
@@ -81,7 +84,7 @@ bool has_event(const spec::Timeline& timeline, const Event& like, auto property)
 // A draw's shader offers a value to every colour attachment, and a layer may count that as a write whatever the mask.
 bool reads_own_target(const Plan& plan, const Event& event) {
     const Pass& pass = plan.passes.front();
-    return event.scope.accesses == memory::input_read && event.subpass < pass.info.subpasses.size() &&
+    return event.scope.accesses == memory::input_attachment_read && event.subpass < pass.info.subpasses.size() &&
            std::ranges::any_of(
                pass.info.subpasses[event.subpass].colors,
                [&](const spec::Reference& color) {
@@ -93,7 +96,7 @@ bool reads_own_target(const Plan& plan, const Event& event) {
 bool reached_from_elsewhere(const spec::Timeline& timeline, const Event& first, const Event& second) {
     return std::ranges::any_of(timeline.edges(), [&](const spec::Edge& edge) {
         const bool between = first.position < edge.second.end && edge.second.begin <= second.position + 2;
-        const spec::Scope after = edge.masks.after;
+        const spec::Scope after = edge.masks.dst;
         const bool visible = !first.writes || (spec::expand_accesses(after.accesses) & second.scope.accesses) != 0;
         const bool leads = second.origin == Origin::transition ||
                            (visible && (spec::second_scope(after.stages) & second.scope.stages) != 0);
@@ -125,16 +128,16 @@ std::string_view kind_of_ordering(const Plan& plan, const spec::Timeline& timeli
                                     (second.origin == Origin::store && first.scope.stages == stage::fragment_shader)))
         return "raster_order";
     for (const Event* event : {&first, &second}) {
-        if (event->origin == Origin::command && event->scope.accesses == memory::depth_stencil_read)
+        if (event->origin == Origin::command && event->scope.accesses == memory::depth_stencil_attachment_read)
             return "depth_stencil_test";
-        if (event->origin == Origin::command && event->scope.accesses == memory::color_read)
+        if (event->origin == Origin::command && event->scope.accesses == memory::color_attachment_read)
             return "blending";
     }
     if (!first.writes && plan.scenario.recording != Recording::primary)
         return "read_in_other_buffer";
     const spec::RenderPass& pass = plan.passes.front().info;
     const bool all_graphics = std::ranges::any_of(pass.dependencies, [](const spec::Dependency& dependency) {
-        return ((dependency.effective().before | dependency.effective().after).stages & stage::all_graphics) != 0;
+        return ((dependency.effective().src | dependency.effective().dst).stages & stage::all_graphics) != 0;
     });
     if (all_graphics && ((first.scope | second.scope).stages & ~spec::expand_stages(stage::all_graphics)) != 0)
         return "all_graphics";
@@ -150,7 +153,7 @@ std::string_view kind_of_ordering(const Plan& plan, const spec::Timeline& timeli
     if (!second.writes && has_event(timeline, first, reads_between))
         return "read_after_read";
     if (first.subpass != nowhere && has_event(timeline, first, [&](const Event& part) {
-            return part.position < first.position && part.scope.accesses == memory::indirect_read;
+            return part.position < first.position && part.scope.accesses == memory::indirect_command_read;
         }))
         return "split_range";
     return views_differ(plan) && !(bypasses_framebuffer(first) && bypasses_framebuffer(second)) ? "views" : "";
@@ -196,7 +199,7 @@ std::string cause_of_false_hazard(const Plan& plan, const spec::Timeline& timeli
     const auto has_step = [&](auto property) { return std::ranges::any_of(plan.steps, property); };
     const auto tests_stencil = [](const Step& step) { return step.kind().effect == Effect::test_stencil; };
     const auto writes_early = [](const Step& step) {
-        return step.kind().scope.stages == stage::early_tests && step.kind().writes();
+        return step.kind().scope.stages == stage::early_fragment_tests && step.kind().writes();
     };
     const auto masks_color = [&](const Event& event) { return reads_own_target(plan, event); };
     const bool optimal = plan.scenario.layouts != Layouts::general;

@@ -78,10 +78,10 @@ struct Expectation {
     [[nodiscard]] bool is_beyond_layers(const spec::Race& race) const {
         const spec::Scope scope = event(race.first).scope | event(race.second).scope;
         const bool by_device_address =
-            (scope.stages & stage::acceleration_build) != 0 && (scope.accesses & memory::shader_read) != 0;
+            (scope.stages & stage::acceleration_structure_build) != 0 && (scope.accesses & memory::shader_read) != 0;
         // Two shaders of one stage that both store may well keep to different elements.
         const bool stores_twice =
-            event(race.first).scope == event(race.second).scope && scope.accesses == memory::storage_write;
+            event(race.first).scope == event(race.second).scope && scope.accesses == memory::shader_storage_write;
         return race.by_address || stores_twice || by_device_address || (scope.stages & stage::host) != 0;
     }
 

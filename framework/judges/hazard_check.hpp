@@ -1,8 +1,8 @@
 // Judges synchronization validation by the messages that a scenario draws on the null driver.
 #pragma once
 
+#include "cases/catalog.hpp"
 #include "gpu/instance.hpp"
-#include "runner/catalog.hpp"
 #include "scenario/plan.hpp"
 
 namespace vksubpass {

@@ -2,7 +2,7 @@
 // a scenario is taken if it shows something new: an operation in a new role, or a new variation on a kind of hazard.
 #include "judges/layer_scenarios.hpp"
 
-#include "report/text.hpp"
+#include "base/text.hpp"
 
 #include <set>
 #include <utility>

@@ -1,7 +1,7 @@
 // A scenario as a case, listed or generated, for the driver or for the layer.
 #pragma once
 
-#include "runner/fuzz.hpp"
+#include "cases/generator.hpp"
 #include "scenario/plan.hpp"
 
 namespace vksubpass {

@@ -1,8 +1,8 @@
 // Judges a driver by the bytes that a scenario leaves.
 #pragma once
 
+#include "cases/catalog.hpp"
 #include "gpu/instance.hpp"
-#include "runner/catalog.hpp"
 #include "scenario/diagnosis.hpp"
 
 namespace vksubpass {

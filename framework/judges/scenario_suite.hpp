@@ -1,7 +1,7 @@
 // How a file in suites/render lists its scenarios, and how they become cases for the driver and for the layer.
 #pragma once
 
-#include "runner/catalog.hpp"
+#include "cases/catalog.hpp"
 #include "scenario/hazards.hpp"
 #include "scenario/weakening.hpp"
 

@@ -1,8 +1,8 @@
 // Judges the validation layer's messages on one call by the specification's rules.
 #pragma once
 
+#include "cases/catalog.hpp"
 #include "gpu/instance.hpp"
-#include "runner/catalog.hpp"
 #include "spec/usage.hpp"
 
 namespace vksubpass {

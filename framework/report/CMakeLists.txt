@@ -9,5 +9,5 @@ file(READ ${CMAKE_CURRENT_BINARY_DIR}/report.html page HEX)
 string(REGEX REPLACE "(..)" "0x\\1," page "${page}")
 file(CONFIGURE OUTPUT report_page.inc CONTENT "${page}")
 
-add_folder_library(report STATIC fmt::fmt nlohmann_json::nlohmann_json pugixml::pugixml)
+add_folder_library(report STATIC cases pugixml::pugixml)
 target_include_directories(report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

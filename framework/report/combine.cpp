@@ -1,6 +1,6 @@
 #include "report/combine.hpp"
 
-#include "report/text.hpp"
+#include "base/text.hpp"
 
 #include <algorithm>
 #include <fmt/format.h>

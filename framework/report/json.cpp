@@ -1,6 +1,6 @@
 #include "report/json.hpp"
 
-#include "report/text.hpp"
+#include "base/text.hpp"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>

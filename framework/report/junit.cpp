@@ -1,5 +1,5 @@
+#include "base/text.hpp"
 #include "report/report.hpp"
-#include "report/text.hpp"
 
 #include <fmt/format.h>
 #include <pugixml.hpp>

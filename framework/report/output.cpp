@@ -1,6 +1,6 @@
 #include "report/output.hpp"
 
-#include "report/text.hpp"
+#include "base/text.hpp"
 
 namespace vksubpass {
 namespace {

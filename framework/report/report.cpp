@@ -1,6 +1,6 @@
 #include "report/report.hpp"
 
-#include "report/text.hpp"
+#include "base/text.hpp"
 
 #include <fmt/format.h>
 

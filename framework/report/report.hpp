@@ -1,7 +1,7 @@
 // The outcome of a run, and its forms as files.
 #pragma once
 
-#include "report/result.hpp"
+#include "cases/result.hpp"
 
 #include <filesystem>
 #include <map>

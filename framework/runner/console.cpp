@@ -1,6 +1,6 @@
 #include "runner/console.hpp"
 
-#include "report/text.hpp"
+#include "base/text.hpp"
 #include "runner/platform.hpp"
 
 #include <algorithm>

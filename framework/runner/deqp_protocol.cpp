@@ -1,5 +1,5 @@
+#include "base/text.hpp"
 #include "gpu/errors.hpp"
-#include "report/text.hpp"
 #include "runner/case_run.hpp"
 #include "runner/protocols.hpp"
 

@@ -1,7 +1,7 @@
 // Carries out jobs in this process: in a worker, or in the parent under --jobs 0.
 #pragma once
 
-#include "runner/catalog.hpp"
+#include "cases/catalog.hpp"
 #include "runner/job.hpp"
 
 namespace vksubpass {

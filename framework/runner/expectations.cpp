@@ -1,7 +1,7 @@
 #include "runner/expectations.hpp"
 
+#include "base/text.hpp"
 #include "gpu/errors.hpp"
-#include "report/text.hpp"
 #include "runner/selection.hpp"
 
 #include <algorithm>

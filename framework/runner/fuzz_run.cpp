@@ -1,7 +1,7 @@
 #include "runner/fuzz_run.hpp"
 
+#include "base/text.hpp"
 #include "gpu/errors.hpp"
-#include "report/text.hpp"
 #include "runner/case_run.hpp"
 #include "runner/saved_case.hpp"
 #include "runner/shrink.hpp"

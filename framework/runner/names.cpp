@@ -1,7 +1,7 @@
 #include "runner/names.hpp"
 
+#include "base/text.hpp"
 #include "gpu/errors.hpp"
-#include "report/text.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -1,9 +1,9 @@
 #include "runner/options.hpp"
 
+#include "base/environment.hpp"
+#include "base/text.hpp"
 #include "gpu/errors.hpp"
-#include "gpu/host.hpp"
 #include "layers/fault_list.hpp"
-#include "report/text.hpp"
 #include "runner/names.hpp"
 
 #include <CLI/CLI.hpp>
@@ -228,7 +228,7 @@ void add_commands(CLI::App& app, Options& options) {
 }
 
 std::string variable(const char* name) {
-    return gpu::variable(name).value_or("");
+    return vksubpass::variable(name).value_or("");
 }
 
 void read_shard_variables(Options& options) {

@@ -1,7 +1,7 @@
 #include "runner/process.hpp"
 
+#include "base/environment.hpp"
 #include "gpu/errors.hpp"
-#include "gpu/host.hpp"
 #include "runner/executor.hpp"
 #include "runner/platform.hpp"
 #include "runner/stop.hpp"
@@ -30,7 +30,7 @@ void limit_worker_output(size_t bytes) {
 }
 
 Process::Process(bool may_fork) : handle_(reproc_new()) {
-    static const std::u8string program = gpu::executable_path().u8string();
+    static const std::u8string program = executable_path().u8string();
     const std::string argument(worker_argument);
     const char* const arguments[] = {reinterpret_cast<const char*>(program.c_str()), argument.c_str(), nullptr};
     reproc_options options{};

@@ -1,9 +1,9 @@
 #include "runner/program.hpp"
 
+#include "base/text.hpp"
 #include "gpu/session.hpp"
 #include "layers/fault_list.hpp"
 #include "report/combine.hpp"
-#include "report/text.hpp"
 #include "runner/case_run.hpp"
 #include "runner/fuzz_run.hpp"
 #include "runner/protocols.hpp"

@@ -1,8 +1,8 @@
 #include "runner/saved_case.hpp"
 
+#include "base/text.hpp"
 #include "gpu/errors.hpp"
 #include "report/json.hpp"
-#include "report/text.hpp"
 #include "runner/names.hpp"
 
 #include <nlohmann/json.hpp>

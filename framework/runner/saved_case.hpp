@@ -1,7 +1,7 @@
 // A generated case on its way to a worker, and in a file.
 #pragma once
 
-#include "runner/fuzz.hpp"
+#include "cases/generator.hpp"
 #include "runner/job.hpp"
 
 #include <filesystem>

@@ -1,7 +1,7 @@
 #include "runner/selection.hpp"
 
+#include "base/text.hpp"
 #include "gpu/errors.hpp"
-#include "report/text.hpp"
 #include "runner/names.hpp"
 #include "spec/features.hpp"
 

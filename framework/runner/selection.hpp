@@ -1,7 +1,7 @@
 // From what the command line asks for to a list of cases.
 #pragma once
 
-#include "runner/catalog.hpp"
+#include "cases/catalog.hpp"
 #include "runner/job.hpp"
 
 #include <set>

@@ -1,8 +1,8 @@
 #include "runner/shrink.hpp"
 
-#include "report/text.hpp"
+#include "base/random.hpp"
+#include "base/text.hpp"
 #include "runner/expectations.hpp"
-#include "spec/random.hpp"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 // Making a generated failure as small as it will go.
 #pragma once
 
-#include "runner/fuzz.hpp"
+#include "cases/generator.hpp"
 
 #include <chrono>
 

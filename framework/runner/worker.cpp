@@ -1,7 +1,7 @@
 #include "runner/worker.hpp"
 
+#include "base/text.hpp"
 #include "gpu/errors.hpp"
-#include "report/text.hpp"
 #include "runner/platform.hpp"
 #include "runner/stop.hpp"
 

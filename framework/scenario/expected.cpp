@@ -1,6 +1,6 @@
 #include "scenario/expected.hpp"
 
-#include "spec/random.hpp"
+#include "base/random.hpp"
 
 namespace vksubpass {
 namespace {

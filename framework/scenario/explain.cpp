@@ -24,8 +24,8 @@ std::string explain_step(const Plan& plan, const Step& step) {
     const Kind& kind = step.kind();
     if (kind.is_barrier()) {
         const spec::Barrier barrier = plan.barrier(step);
-        return fmt::format("{}: {} -> {}, flags {}", kind.name, spec::describe(barrier.masks.before),
-                           spec::describe(barrier.masks.after), spec::dependency_flag_names(barrier.flags));
+        return fmt::format("{}: {} -> {}, flags {}", kind.name, spec::describe(barrier.masks.src),
+                           spec::describe(barrier.masks.dst), spec::dependency_flag_names(barrier.flags));
     }
     std::string text = fmt::format("{} on resource {}", kind.name, step.operation.resource);
     if (kind.scope.stages != 0)
@@ -70,12 +70,12 @@ std::string explain(const Plan& plan) {
                     plan.area.extent.height, plan.area.offset.x, plan.area.offset.y);
     for (uint32_t index = 0; index < plan.stores.size(); ++index)
         text += explain_store(plan, index);
-    text += fmt::format("commands\n  fill every resource; barrier {} -> {}\n", spec::describe(after_fill.before),
-                        spec::describe(after_fill.after));
+    text += fmt::format("commands\n  fill every resource; barrier {} -> {}\n", spec::describe(after_fill.src),
+                        spec::describe(after_fill.dst));
     for (const Instruction instruction : plan.program)
         text += explain_instruction(plan, instruction);
-    text += fmt::format("  barrier {} -> {}; read every resource back\n", spec::describe(before_readback.before),
-                        spec::describe(before_readback.after));
+    text += fmt::format("  barrier {} -> {}; read every resource back\n", spec::describe(before_readback.src),
+                        spec::describe(before_readback.dst));
     for (size_t index = 0; const Pass& pass : plan.passes) {
         text += fmt::format("render pass {}, {}", index++, spec::describe(pass.info));
         for (size_t attachment = 0; const uint32_t store : pass.stores)

@@ -1,8 +1,8 @@
 #include "scenario/generator.hpp"
 
+#include "base/random.hpp"
 #include "scenario/repair.hpp"
 #include "scenario/soundness.hpp"
-#include "spec/random.hpp"
 
 namespace vksubpass {
 namespace {
@@ -132,9 +132,9 @@ private:
             return;
         const uint32_t middle = 1 + random_.below(count - 2);
         const spec::Scope link = {random_.pick({stage::vertex_shader, stage::fragment_shader})};
-        scenario_.dependencies.push_back({.src = random_.below(middle), .dst = middle, .after = link});
+        scenario_.dependencies.push_back({.src = random_.below(middle), .dst = middle, .dst_scope = link});
         scenario_.dependencies.push_back(
-            {.src = middle, .dst = middle + 1 + random_.below(count - middle - 1), .before = link});
+            {.src = middle, .dst = middle + 1 + random_.below(count - middle - 1), .src_scope = link});
     }
 
     const Palette& palette_;

@@ -88,26 +88,26 @@ std::vector<Operation> read_operations(const json& saved, const char* field) {
 json save(const Dependency& dependency) {
     return {{"src", dependency.src},
             {"dst", dependency.dst},
-            {"before", save(dependency.before)},
-            {"after", save(dependency.after)},
+            {"before", save(dependency.src_scope)},
+            {"after", save(dependency.dst_scope)},
             {"flags", dependency.flags},
             {"view_offset", dependency.view_offset},
             {"chain", name(chains, dependency.chain)},
-            {"decoy_before", save(dependency.decoy.before)},
-            {"decoy_after", save(dependency.decoy.after)}};
+            {"decoy_before", save(dependency.decoy.src)},
+            {"decoy_after", save(dependency.decoy.dst)}};
 }
 
 Dependency read_dependency(const json& saved) {
     Dependency dependency;
     read(saved, "src", dependency.src);
     read(saved, "dst", dependency.dst);
-    read_scope(saved, "before", dependency.before);
-    read_scope(saved, "after", dependency.after);
+    read_scope(saved, "before", dependency.src_scope);
+    read_scope(saved, "after", dependency.dst_scope);
     read(saved, "flags", dependency.flags);
     read(saved, "view_offset", dependency.view_offset);
     read_name(saved, "chain", chains, dependency.chain);
-    read_scope(saved, "decoy_before", dependency.decoy.before);
-    read_scope(saved, "decoy_after", dependency.decoy.after);
+    read_scope(saved, "decoy_before", dependency.decoy.src);
+    read_scope(saved, "decoy_after", dependency.decoy.dst);
     return dependency;
 }
 

@@ -13,7 +13,7 @@ void add_accesses(std::vector<spec::Access>& accesses, const Plan& plan, const S
         access.scope.accesses = spec::Accesses{1} << std::countr_zero(types);
         // The registry allows a counter read at DRAW_INDIRECT, but the text speaks of an indirect command read there.
         access.doubtful = (!step.kind().reads() && !spec::has_write(access.scope.accesses)) ||
-                          access.scope == spec::Scope{stage::draw_indirect, memory::counter_read};
+                          access.scope == spec::Scope{stage::draw_indirect, memory::transform_feedback_counter_read};
         for (uint32_t views = per_view ? plan.views(step) : 1; views != 0; views &= views - 1) {
             access.view = std::countr_zero(views);
             const uint32_t layer = own_layer ? access.view : plan.layer_reached(step, access.view);
@@ -43,11 +43,12 @@ void add_command(spec::Timeline& timeline, const Plan& plan, const Step& step) {
         executed |= plan.rasterizes(step) ? stage::fragment_shader : 0;
         // A witness of another sort has no other user, so it cannot race.
         if (step.witness != nowhere && plan.color_target(step) == step.witness) {
-            executed |= stage::color_output;
-            add_accesses(
-                accesses, plan, step,
-                {.resource = step.witness, .scope = {stage::color_output, memory::color_write}, .attachment = true},
-                true);
+            executed |= stage::color_attachment_output;
+            add_accesses(accesses, plan, step,
+                         {.resource = step.witness,
+                          .scope = {stage::color_attachment_output, memory::color_attachment_write},
+                          .attachment = true},
+                         true);
         }
     }
     timeline.command(accesses, executed);
@@ -116,7 +117,7 @@ void fill_in(spec::Scope& scope, spec::Scope wish, spec::Scope found) {
 }
 
 bool is_open(const Dependency& dependency) {
-    const spec::Scope both = dependency.before | dependency.after;
+    const spec::Scope both = dependency.src_scope | dependency.dst_scope;
     return ((both.stages | both.accesses) & needed) != 0;
 }
 
@@ -195,26 +196,26 @@ Scenario complete(Scenario scenario) {
     Scenario bare = scenario;
     for (size_t index = 0; index < wishes.size(); ++index) {
         if (is_open(wishes[index]))
-            bare.dependencies[index].before = bare.dependencies[index].after = {};
-        for (spec::Scope* scope : {&scenario.dependencies[index].before, &scenario.dependencies[index].after})
+            bare.dependencies[index].src_scope = bare.dependencies[index].dst_scope = {};
+        for (spec::Scope* scope : {&scenario.dependencies[index].src_scope, &scenario.dependencies[index].dst_scope})
             *scope = {scope->stages & ~needed, scope->accesses & ~needed};
     }
     each_race(bare, [&](uint32_t from, uint32_t to, const spec::Masks& masks) {
         const Path path = {wishes, from, to};
         for (size_t index = 0; index < wishes.size(); ++index) {
             if (path.starts_with(wishes[index]))
-                fill_in(scenario.dependencies[index].before, wishes[index].before, masks.before);
+                fill_in(scenario.dependencies[index].src_scope, wishes[index].src_scope, masks.src);
             if (path.ends_with(wishes[index]))
-                fill_in(scenario.dependencies[index].after, wishes[index].after, masks.after);
+                fill_in(scenario.dependencies[index].dst_scope, wishes[index].dst_scope, masks.dst);
         }
     });
     // Where a side has nothing to order, these say so without needing synchronization2.
     for (size_t index = 0; index < wishes.size(); ++index) {
         Dependency& dependency = scenario.dependencies[index];
-        if (dependency.before.stages == 0 && wishes[index].before.stages != 0)
-            dependency.before.stages = stage::top_of_pipe;
-        if (dependency.after.stages == 0 && wishes[index].after.stages != 0)
-            dependency.after.stages = stage::bottom_of_pipe;
+        if (dependency.src_scope.stages == 0 && wishes[index].src_scope.stages != 0)
+            dependency.src_scope.stages = stage::top_of_pipe;
+        if (dependency.dst_scope.stages == 0 && wishes[index].dst_scope.stages != 0)
+            dependency.dst_scope.stages = stage::bottom_of_pipe;
     }
     return scenario;
 }
@@ -228,12 +229,14 @@ void add_missing_dependencies(Scenario& scenario) {
             std::ranges::find_if(added, [&](const Dependency& one) { return one.src == from && one.dst == to; });
         if (same == added.end())
             same = added.insert(added.end(), {from, to, {}, {}});
-        same->before = same->before | masks.before;
-        same->after = same->after | masks.after;
+        same->src_scope = same->src_scope | masks.src;
+        same->dst_scope = same->dst_scope | masks.dst;
     });
     for (Dependency& dependency : added) {
-        dependency.before.stages = dependency.before.stages != 0 ? dependency.before.stages : stage::top_of_pipe;
-        dependency.after.stages = dependency.after.stages != 0 ? dependency.after.stages : stage::bottom_of_pipe;
+        dependency.src_scope.stages =
+            dependency.src_scope.stages != 0 ? dependency.src_scope.stages : stage::top_of_pipe;
+        dependency.dst_scope.stages =
+            dependency.dst_scope.stages != 0 ? dependency.dst_scope.stages : stage::bottom_of_pipe;
         scenario.dependencies.push_back(dependency);
     }
 }

@@ -163,12 +163,12 @@ private:
 spec::Dependency spell(const Dependency& dependency, Spelling spelling, bool legacy_masks) {
     spec::Dependency spelled = {dependency.src,
                                 dependency.dst,
-                                {dependency.before, dependency.after},
+                                {dependency.src_scope, dependency.dst_scope},
                                 dependency.flags,
                                 dependency.view_offset};
     const bool chained = spelling == Spelling::barrier2 && dependency.chain != Chain::nothing;
     if (!chained || legacy_masks)
-        spelled.masks = {spec::to_legacy(dependency.before), spec::to_legacy(dependency.after)};
+        spelled.masks = {spec::to_legacy(dependency.src_scope), spec::to_legacy(dependency.dst_scope)};
     if (chained) {
         spelled.barrier = std::exchange(spelled.masks, dependency.decoy);
         spelled.chain = {VK_STRUCTURE_TYPE_MEMORY_BARRIER_2};

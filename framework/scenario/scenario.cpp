@@ -36,7 +36,7 @@ bool can_spell(const Scenario& scenario, Spelling spelling) {
         return std::ranges::any_of(scenario.dependencies,
                                    [](const Dependency& one) { return one.chain != Chain::nothing; });
     bool possible = std::ranges::all_of(scenario.dependencies, [](const Dependency& dependency) {
-        const spec::Scope given = dependency.before | dependency.after;
+        const spec::Scope given = dependency.src_scope | dependency.dst_scope;
         return dependency.chain == Chain::barrier && dependency.decoy == spec::Masks{} &&
                spec::is_legacy({given.stages & ~needed, given.accesses & ~needed});
     });

@@ -37,8 +37,8 @@ enum class Chain { barrier, nothing, flags3_then_barrier, barrier_then_flags3 };
 struct Dependency {
     uint32_t src = 0;
     uint32_t dst = 0;
-    spec::Scope before = {needed, needed};
-    spec::Scope after = {needed, needed};
+    spec::Scope src_scope = {needed, needed};
+    spec::Scope dst_scope = {needed, needed};
     VkDependencyFlags flags = 0;
     int32_t view_offset = 0;
     Chain chain = Chain::barrier;

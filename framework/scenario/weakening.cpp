@@ -10,8 +10,8 @@ namespace {
 constexpr spec::Accesses any_access = memory::memory_read | memory::memory_write;
 
 void empty_scopes(Dependency& dependency) {
-    dependency.before = {stage::top_of_pipe};
-    dependency.after = {stage::bottom_of_pipe};
+    dependency.src_scope = {stage::top_of_pipe};
+    dependency.dst_scope = {stage::bottom_of_pipe};
 }
 
 // A self-dependency goes together with its barrier.
@@ -41,31 +41,32 @@ bool spoil(Scenario& scenario, Dependency& dependency, Weakening weakening) {
         empty_scopes(dependency);
         break;
     case Weakening::source_stage:
-        dependency.before = moved(dependency.before, stage::vertex_shader, stage::draw_indirect);
+        dependency.src_scope = moved(dependency.src_scope, stage::vertex_shader, stage::draw_indirect);
         break;
     case Weakening::destination_stage:
-        dependency.after = moved(dependency.after, stage::color_output, stage::late_tests);
+        dependency.dst_scope = moved(dependency.dst_scope, stage::color_attachment_output, stage::late_fragment_tests);
         break;
     case Weakening::all_graphics:
         if (dependency.src == external || dependency.dst == external)
-            (dependency.src == external ? dependency.before : dependency.after) = {stage::all_graphics, any_access};
+            (dependency.src == external ? dependency.src_scope : dependency.dst_scope) = {stage::all_graphics,
+                                                                                          any_access};
         break;
     case Weakening::source_access:
-        dependency.before.accesses = dependency.before.accesses != 0 ? memory::memory_read : 0;
+        dependency.src_scope.accesses = dependency.src_scope.accesses != 0 ? memory::memory_read : 0;
         break;
     case Weakening::destination_access:
-        dependency.after.accesses = dependency.after.accesses != 0 ? memory::memory_write : 0;
+        dependency.dst_scope.accesses = dependency.dst_scope.accesses != 0 ? memory::memory_write : 0;
         break;
     case Weakening::void_masks:
         scenario.spelling = Spelling::barrier2;
         dependency.chain = dependency.chain == Chain::nothing ? Chain::barrier : dependency.chain;
-        dependency.decoy = {spec::to_legacy(dependency.before), spec::to_legacy(dependency.after)};
+        dependency.decoy = {spec::to_legacy(dependency.src_scope), spec::to_legacy(dependency.dst_scope)};
         empty_scopes(dependency);
         break;
     case Weakening::by_region:
         // Without a framebuffer-space stage on each side the flag means nothing.
-        if ((dependency.before.stages & stage::framebuffer_space) != 0 &&
-            (dependency.after.stages & stage::framebuffer_space) != 0)
+        if ((dependency.src_scope.stages & stage::framebuffer_space) != 0 &&
+            (dependency.dst_scope.stages & stage::framebuffer_space) != 0)
             dependency.flags |= by_region;
         break;
     case Weakening::wrong_view:

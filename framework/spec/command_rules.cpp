@@ -39,8 +39,8 @@ bool scope_covers(const Reading& reading, Scope outer, Scope inner, Stages (*log
 
 bool covers(const Reading& reading, const Dependency& dependency, const Masks& barrier) {
     const Masks& outer = dependency.effective();
-    return scope_covers(reading, outer.before, barrier.before, first_scope) &&
-           scope_covers(reading, outer.after, barrier.after, second_scope);
+    return scope_covers(reading, outer.src, barrier.src, first_scope) &&
+           scope_covers(reading, outer.dst, barrier.dst, second_scope);
 }
 
 // Counts only the stages and accesses that the device has.
@@ -50,7 +50,7 @@ Reading lenient_reading(const Vocabulary& device, std::span<const Masks> barrier
 
     for (const Masks& masks : barriers)
         reading.existing |=
-            certain_stages(as_graphics(masks.before.stages | masks.after.stages)) & ~expand_stages(stage::all_graphics);
+            certain_stages(as_graphics(masks.src.stages | masks.dst.stages)) & ~expand_stages(stage::all_graphics);
     return reading;
 }
 
@@ -76,7 +76,7 @@ Answer permitted(const RenderPass& pass, const SubpassBarrier& command, const Vo
     });
     // A stage or access that the device lacks has no scope to speak of.
     const bool named = std::ranges::all_of(barriers, [&](const Masks& barrier) {
-        const Scope both = barrier.before | barrier.after;
+        const Scope both = barrier.src | barrier.dst;
         return (both.stages & (device.disabled_stages() | ~device.wide.stages)) == 0 &&
                (both.accesses & ~device.wide.accesses) == 0;
     });
@@ -103,8 +103,8 @@ void check_barrier_masks(Ruling& ruling, const SubpassBarrier& command, const Vo
         ruling.add(needs_ray_query(scope) & answer(!device.features.has(Feature::rayQuery)), "vkCmdPipelineBarrier-",
                    side, "AccessMask-06257");
     };
-    check_side("src", masks.before, names.source_rule);
-    check_side("dst", masks.after, names.destination_rule);
+    check_side("src", masks.src, names.source_rule);
+    check_side("dst", masks.dst, names.destination_rule);
 }
 
 void check_image_barrier(Ruling& ruling, const Subpass& subpass, const SubpassBarrier& command, std::string_view name) {
@@ -128,7 +128,7 @@ Dependency meaning_of(const Dependency& dependency) {
     const Masks& masks = dependency.effective();
     return {dependency.src,
             dependency.dst,
-            {plain(masks.before, first_scope), plain(masks.after, second_scope)},
+            {plain(masks.src, first_scope), plain(masks.dst, second_scope)},
             dependency.flags,
             dependency.view_offset};
 }
@@ -148,8 +148,8 @@ std::vector<Masks> SubpassBarrier::effective() const {
             all.emplace_back();
         for (Masks& masks : all) {
             for (const Masks& other : barriers) {
-                masks.before.stages |= other.before.stages;
-                masks.after.stages |= other.after.stages;
+                masks.src.stages |= other.src.stages;
+                masks.dst.stages |= other.dst.stages;
             }
         }
     }
@@ -165,8 +165,8 @@ Validity check(const RenderPass& pass, const SubpassBarrier& barrier, const Feat
     Stages sources = 0, destinations = 0;
     for (const Masks& masks : barriers) {
         check_barrier_masks(ruling, barrier, device, masks);
-        sources |= masks.before.stages;
-        destinations |= masks.after.stages;
+        sources |= masks.src.stages;
+        destinations |= masks.dst.stages;
     }
     ruling.add(!barrier.legacy && !features.has(Feature::synchronization2), name, "-synchronization2-03848");
     ruling.add((barrier.flags & ~device.dependency_flags) != 0, barrier.legacy ? name : "VkDependencyInfo",
@@ -193,10 +193,10 @@ Validity check_begin(const RenderPass& pass, const Begin& begin) {
     const Stages unsupported = unsupported_on(begin.queue);
     Ruling ruling;
     const auto check_masks = [&](const Masks& masks) {
-        ruling.add((masks.before.stages & unsupported) != 0, begin.legacy ? "vkCmdBeginRenderPass-srcStageMask-06451"
-                                                                          : "vkCmdBeginRenderPass2-srcStageMask-06453");
-        ruling.add((masks.after.stages & unsupported) != 0, begin.legacy ? "vkCmdBeginRenderPass-dstStageMask-06452"
-                                                                         : "vkCmdBeginRenderPass2-dstStageMask-06454");
+        ruling.add((masks.src.stages & unsupported) != 0, begin.legacy ? "vkCmdBeginRenderPass-srcStageMask-06451"
+                                                                       : "vkCmdBeginRenderPass2-srcStageMask-06453");
+        ruling.add((masks.dst.stages & unsupported) != 0, begin.legacy ? "vkCmdBeginRenderPass-dstStageMask-06452"
+                                                                       : "vkCmdBeginRenderPass2-dstStageMask-06454");
     };
     for (const Dependency& dependency : pass.dependencies) {
         check_masks(dependency.effective());

@@ -98,10 +98,10 @@ Out spell_dependency(const Dependency& dependency) {
     auto out = with_type<Out>(dependency.type);
     out.srcSubpass = dependency.src;
     out.dstSubpass = dependency.dst;
-    out.srcStageMask = static_cast<VkPipelineStageFlags>(dependency.masks.before.stages);
-    out.dstStageMask = static_cast<VkPipelineStageFlags>(dependency.masks.after.stages);
-    out.srcAccessMask = static_cast<VkAccessFlags>(dependency.masks.before.accesses);
-    out.dstAccessMask = static_cast<VkAccessFlags>(dependency.masks.after.accesses);
+    out.srcStageMask = static_cast<VkPipelineStageFlags>(dependency.masks.src.stages);
+    out.dstStageMask = static_cast<VkPipelineStageFlags>(dependency.masks.dst.stages);
+    out.srcAccessMask = static_cast<VkAccessFlags>(dependency.masks.src.accesses);
+    out.dstAccessMask = static_cast<VkAccessFlags>(dependency.masks.dst.accesses);
     out.dependencyFlags = dependency.flags;
     return out;
 }
@@ -192,8 +192,8 @@ VkSubpassDependency2 spell_dependency2(Arena& arena, const Dependency& dependenc
         if (*link == VK_STRUCTURE_TYPE_MEMORY_BARRIER_2)
             arena.chain(out.pNext, memory_barrier2(dependency.barrier));
         else if (*link == VK_STRUCTURE_TYPE_MEMORY_BARRIER_ACCESS_FLAGS_3_KHR)
-            arena.chain(out.pNext, VkMemoryBarrierAccessFlags3KHR{*link, nullptr, dependency.access3_before,
-                                                                  dependency.access3_after});
+            arena.chain(out.pNext,
+                        VkMemoryBarrierAccessFlags3KHR{*link, nullptr, dependency.src_access3, dependency.dst_access3});
         else // a structure that does not belong here: zeros, and no larger than this one
             arena.chain(out.pNext, VkMemoryBarrier2{*link});
     }
@@ -239,10 +239,10 @@ VkResult RenderPassInfo::create(VkDevice device, PFN_vkCreateRenderPass create1,
 VkMemoryBarrier2 memory_barrier2(const Masks& masks) {
     return {VK_STRUCTURE_TYPE_MEMORY_BARRIER_2,
             nullptr,
-            masks.before.stages,
-            masks.before.accesses,
-            masks.after.stages,
-            masks.after.accesses};
+            masks.src.stages,
+            masks.src.accesses,
+            masks.dst.stages,
+            masks.dst.accesses};
 }
 
 } // namespace vksubpass::spec

@@ -33,7 +33,7 @@ void note_readings(Novelty& newest, uint32_t subpass, Scope scope) {
                "ALL_COMMANDS as ALL_GRAPHICS in a subpass");
     keep_newer(newest,
                (scope.stages & stage::fragment_shader) != 0 &&
-                   (scope.accesses & (memory::color_read | memory::depth_stencil_read)) != 0,
+                   (scope.accesses & (memory::color_attachment_read | memory::depth_stencil_attachment_read)) != 0,
                246, "attachment reads in the fragment shader");
 }
 
@@ -50,8 +50,8 @@ Novelty newest_part(const Usage& usage, const Validity& validity) {
             if (vuid.ends_with(number))
                 keep_newer(newest, true, release, "rule " + std::string(number));
     for (const Dependency& dependency : usage.pass.dependencies) {
-        note_readings(newest, dependency.src, dependency.effective().before);
-        note_readings(newest, dependency.dst, dependency.effective().after);
+        note_readings(newest, dependency.src, dependency.effective().src);
+        note_readings(newest, dependency.dst, dependency.effective().dst);
     }
     return newest;
 }

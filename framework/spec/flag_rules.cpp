@@ -12,9 +12,9 @@ constexpr Stages subpass_shader = VK_PIPELINE_STAGE_2_SUBPASS_SHADER_BIT_HUAWEI;
 constexpr Stages invocation_mask = VK_PIPELINE_STAGE_2_INVOCATION_MASK_BIT_HUAWEI;
 constexpr Stages cluster_culling = VK_PIPELINE_STAGE_2_CLUSTER_CULLING_SHADER_BIT_HUAWEI;
 constexpr Stages copy_indirect = Stages{1} << 46; // newer than the oldest headers that we build with
-constexpr Stages tessellation = stage::tessellation_control | stage::tessellation_evaluation;
+constexpr Stages tessellation = stage::tessellation_control_shader | stage::tessellation_evaluation_shader;
 constexpr Stages shaders = stage::vertex_shader | tessellation | stage::geometry_shader | stage::fragment_shader |
-                           stage::compute_shader | stage::task_shader | stage::mesh_shader | stage::ray_tracing |
+                           stage::compute_shader | stage::task_shader | stage::mesh_shader | stage::ray_tracing_shader |
                            subpass_shader | cluster_culling;
 // The registry counts these into ALL_GRAPHICS or ALL_TRANSFER, and the prose or the order of pipelines does not.
 constexpr Stages doubtful_members = structure_copy | subpass_shader | invocation_mask | cluster_culling | copy_indirect;
@@ -24,13 +24,13 @@ constexpr StageFeature stage_feature_rows[] = {
     {stage::geometry_shader, geometryShader, geometryShader, "04090", "03929"},
     {tessellation, tessellationShader, tessellationShader, "04091", "03930"},
     {stage::conditional_rendering, conditionalRendering, conditionalRendering, "04092", "03931"},
-    {stage::density_process, fragmentDensityMap, fragmentDensityMap, "04093", "03932"},
+    {stage::fragment_density_process, fragmentDensityMap, fragmentDensityMap, "04093", "03932"},
     {stage::transform_feedback, transformFeedback, transformFeedback, "04094", "03933"},
     {stage::mesh_shader, meshShader, meshShader, "04095", "03934"},
     {stage::task_shader, taskShader, taskShader, "04096", "03935"},
-    {stage::shading_rate, attachmentFragmentShadingRate, shadingRateImage, "07318", "07316"},
-    {stage::ray_tracing, rayTracingPipeline, NV_ray_tracing, "07949", "07946"},
-    {stage::acceleration_build, accelerationStructure, accelerationStructure, "10754", "10751"},
+    {stage::fragment_shading_rate_attachment, attachmentFragmentShadingRate, shadingRateImage, "07318", "07316"},
+    {stage::ray_tracing_shader, rayTracingPipeline, NV_ray_tracing, "07949", "07946"},
+    {stage::acceleration_structure_build, accelerationStructure, accelerationStructure, "10754", "10751"},
     {structure_copy, rayTracingMaintenance1, rayTracingMaintenance1, "", "10752"},
     {micromap_build, micromap, micromap, "", "10753"},
     {subpass_shader, subpassShading, subpassShading, "", "04957"},
@@ -77,7 +77,7 @@ constexpr AccessRule access_rules[] = {
     {"COLOR_ATTACHMENT_READ_NONCOHERENT", "03926", true, true},
     {"ACCELERATION_STRUCTURE_READ", "03927", false, true},
     {"ACCELERATION_STRUCTURE_WRITE", "03928", false, true},
-    {"SHADER_BINDING_TABLE_READ", "07272", false, true, shaders & ~stage::ray_tracing},
+    {"SHADER_BINDING_TABLE_READ", "07272", false, true, shaders & ~stage::ray_tracing_shader},
     {"VIDEO_DECODE_READ", "04858", false, false},
     {"VIDEO_DECODE_WRITE", "04859", false, false},
     {"VIDEO_ENCODE_READ", "04860", false, false},
@@ -162,7 +162,8 @@ Answer lacks_feature(const Features& features, const StageFeature& row) {
     if (features.has(row.feature) || features.has(row.alternative))
         return Answer::no;
     // VK_NV_ray_tracing has this stage too, and no feature that would allow it.
-    return row.stages == stage::acceleration_build && features.has(NV_ray_tracing) ? Answer::maybe : Answer::yes;
+    return row.stages == stage::acceleration_structure_build && features.has(NV_ray_tracing) ? Answer::maybe
+                                                                                             : Answer::yes;
 }
 
 // Asks about the mask under each meaning that ALL_COMMANDS may have at its site.
@@ -268,14 +269,14 @@ void check_wide_masks(Ruling& ruling, const Vocabulary& device, Scope scope, Mas
 }
 
 Answer needs_ray_query(Scope scope) {
-    return answer((scope.accesses & memory::acceleration_read) != 0) &
-           agreement((scope.stages & shaders & ~stage::ray_tracing) != 0,
-                     (scope.stages & (shaders | stage::pre_rasterization) & ~stage::ray_tracing) != 0);
+    return answer((scope.accesses & memory::acceleration_structure_read) != 0) &
+           agreement((scope.stages & shaders & ~stage::ray_tracing_shader) != 0,
+                     (scope.stages & (shaders | stage::pre_rasterization_shaders) & ~stage::ray_tracing_shader) != 0);
 }
 
 Answer leaves_graphics(Stages stages) {
     const Stages named = stages & ~(stage::all_commands | stage::all_graphics | stage::top_of_pipe |
-                                    stage::bottom_of_pipe | stage::vertex_input | stage::pre_rasterization);
+                                    stage::bottom_of_pipe | stage::vertex_input | stage::pre_rasterization_shaders);
     const Stages possible = expand_stages(stage::all_graphics) | (doubtful_members & ~structure_copy);
     return agreement((named & ~certain_stages(stage::all_graphics)) != 0, (named & ~possible) != 0);
 }

@@ -7,7 +7,7 @@ namespace {
 class Needs {
 public:
     void add(const Masks& masks, bool wide) {
-        for (const Scope scope : {masks.before, masks.after}) {
+        for (const Scope scope : {masks.src, masks.dst}) {
             used_ = used_ | scope;
             if (wide || scope.stages == 0)
                 features_.add(Feature::synchronization2);
@@ -32,7 +32,7 @@ public:
     void add(const SubpassBarrier& barrier) {
         for (const Masks& masks : barrier.effective()) {
             add(masks, !barrier.legacy);
-            if ((needs_ray_query(masks.before) | needs_ray_query(masks.after)) != Answer::no)
+            if ((needs_ray_query(masks.src) | needs_ray_query(masks.dst)) != Answer::no)
                 features_.add(Feature::rayQuery);
         }
         if (!barrier.legacy)
@@ -56,7 +56,7 @@ public:
         }
         // No device may have both features, so one that only an access asked for makes way for its extension.
         if (features_.has(Feature::fragmentDensityMap) && features_.has(Feature::attachmentFragmentShadingRate)) {
-            const Feature dropped = (used_.stages & stage::density_process) != 0
+            const Feature dropped = (used_.stages & stage::fragment_density_process) != 0
                                         ? Feature::attachmentFragmentShadingRate
                                         : Feature::fragmentDensityMap;
             features_.remove(dropped);

@@ -44,11 +44,11 @@ Side side(Scope scope, bool source, bool narrow) {
 }
 
 Side source_side(const Edge& edge, Reading reading) {
-    return side(edge.masks.before, true, narrows(edge, edge.first.begin == 0, reading));
+    return side(edge.masks.src, true, narrows(edge, edge.first.begin == 0, reading));
 }
 
 Side destination_side(const Edge& edge, Reading reading) {
-    return side(edge.masks.after, false, narrows(edge, edge.second.end == nowhere, reading));
+    return side(edge.masks.dst, false, narrows(edge, edge.second.end == nowhere, reading));
 }
 
 bool in_access_scope(const Event& event, const Edge& edge, const Side& side, Reading reading) {
@@ -217,8 +217,8 @@ Successors::Link Successors::leave(Link link, Stages stages) const {
     const Edge& edge = timeline_.edges()[link.edge];
     const bool strict = reading_ == Reading::strict;
     const bool from_framebuffer =
-        link.framebuffer_space || (strict && first_.origin != Origin::transition && edge.masks.before.stages != 0 &&
-                                   in_framebuffer_space(edge.masks.before.stages));
+        link.framebuffer_space || (strict && first_.origin != Origin::transition && edge.masks.src.stages != 0 &&
+                                   in_framebuffer_space(edge.masks.src.stages));
     const bool partitioned = from_framebuffer && in_framebuffer_space(stages);
     const bool local = partitioned && (edge.flags & by_region) != 0;
     link.local = strict ? link.local || local : link.local && local;

@@ -11,7 +11,7 @@ std::string subpass_name(uint32_t subpass) {
 }
 
 std::string describe_masks(const Masks& masks) {
-    return describe(masks.before) + " -> " + describe(masks.after);
+    return describe(masks.src) + " -> " + describe(masks.dst);
 }
 
 std::string describe_references(std::string_view role, std::span<const Reference> references) {
@@ -89,8 +89,8 @@ std::string describe(const Dependency& dependency) {
     if (dependency.type != Dependency{}.type)
         text += std::format(", sType {}", +dependency.type);
     text += describe_chain(dependency);
-    if ((dependency.access3_before | dependency.access3_after) != 0)
-        text += std::format(", access3 {:#x} -> {:#x}", dependency.access3_before, dependency.access3_after);
+    if ((dependency.src_access3 | dependency.dst_access3) != 0)
+        text += std::format(", access3 {:#x} -> {:#x}", dependency.src_access3, dependency.dst_access3);
     if (dependency.is_chained() && dependency.masks != Masks{})
         text += ", ignored masks " + describe_masks(dependency.masks);
     return text;

@@ -11,8 +11,8 @@ namespace vksubpass::spec {
 
 // The scopes of one VkMemoryBarrier2, or the four masks of a dependency.
 struct Masks {
-    Scope before;
-    Scope after;
+    Scope src;
+    Scope dst;
 
     bool operator==(const Masks&) const = default;
 };
@@ -25,8 +25,8 @@ struct Dependency {
     int32_t view_offset = 0;
     std::vector<VkStructureType> chain; // what pNext leads to, in order
     Masks barrier;                      // of the VkMemoryBarrier2 in the chain
-    uint64_t access3_before = 0;        // of the VkMemoryBarrierAccessFlags3KHR in the chain
-    uint64_t access3_after = 0;
+    uint64_t src_access3 = 0;           // of the VkMemoryBarrierAccessFlags3KHR in the chain
+    uint64_t dst_access3 = 0;
     VkStructureType type = VK_STRUCTURE_TYPE_SUBPASS_DEPENDENCY_2;
 
     [[nodiscard]] bool is_chained() const {

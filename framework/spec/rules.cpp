@@ -110,19 +110,19 @@ private:
     }
 
     void check_masks(const Dependency& dependency, const Masks& masks, bool wide) {
-        check_side("src", dependency.src, masks.before, wide, pass_.legacy ? "00868" : "03088");
-        check_side("dst", dependency.dst, masks.after, wide, pass_.legacy ? "00869" : "03089");
-        pass_rule(answer(dependency.src != external) & leaves_graphics(masks.before.stages), "pDependencies-00837",
+        check_side("src", dependency.src, masks.src, wide, pass_.legacy ? "00868" : "03088");
+        check_side("dst", dependency.dst, masks.dst, wide, pass_.legacy ? "00869" : "03089");
+        pass_rule(answer(dependency.src != external) & leaves_graphics(masks.src.stages), "pDependencies-00837",
                   "pDependencies-03054");
-        pass_rule(answer(dependency.dst != external) & leaves_graphics(masks.after.stages), "pDependencies-00838",
+        pass_rule(answer(dependency.dst != external) & leaves_graphics(masks.dst.stages), "pDependencies-00838",
                   "pDependencies-03055");
 
         const Answer from_framebuffer =
-            answer(dependency.src == dependency.dst) & has_framebuffer_stage(masks.before.stages);
-        dependency_rule(from_framebuffer & has_other_than_framebuffer_stages(masks.after.stages), "srcSubpass-06809",
+            answer(dependency.src == dependency.dst) & has_framebuffer_stage(masks.src.stages);
+        dependency_rule(from_framebuffer & has_other_than_framebuffer_stages(masks.dst.stages), "srcSubpass-06809",
                         "srcSubpass-06810");
         // The prose asks for BY_REGION whatever the destination is.
-        const Answer to_framebuffer = answer((masks.after.stages & stage::framebuffer_space) != 0) | Answer::maybe;
+        const Answer to_framebuffer = answer((masks.dst.stages & stage::framebuffer_space) != 0) | Answer::maybe;
         dependency_rule(from_framebuffer & to_framebuffer & answer((dependency.flags & by_region) == 0),
                         "srcSubpass-02243", "srcSubpass-02245");
     }
@@ -150,8 +150,8 @@ private:
                             Answer::maybe,
                         structure_, "-pNext-pNext");
             // No such flag has been defined.
-            ruling_.add(dependency.access3_before != 0, "VkMemoryBarrierAccessFlags3KHR-srcAccessMask3-parameter");
-            ruling_.add(dependency.access3_after != 0, "VkMemoryBarrierAccessFlags3KHR-dstAccessMask3-parameter");
+            ruling_.add(dependency.src_access3 != 0, "VkMemoryBarrierAccessFlags3KHR-srcAccessMask3-parameter");
+            ruling_.add(dependency.dst_access3 != 0, "VkMemoryBarrierAccessFlags3KHR-dstAccessMask3-parameter");
         }
     }
 

@@ -6,11 +6,13 @@
 namespace vksubpass::spec {
 namespace {
 
-constexpr Masks implicit_incoming = {{},
-                                     {stage::all_commands, memory::input_read | memory::color_read |
-                                                               memory::color_write | memory::depth_stencil_read |
-                                                               memory::depth_stencil_write}};
-constexpr Masks implicit_outgoing = {{stage::all_commands, memory::color_write | memory::depth_stencil_write}, {}};
+constexpr Masks implicit_incoming = {
+    {},
+    {stage::all_commands, memory::input_attachment_read | memory::color_attachment_read |
+                              memory::color_attachment_write | memory::depth_stencil_attachment_read |
+                              memory::depth_stencil_attachment_write}};
+constexpr Masks implicit_outgoing = {
+    {stage::all_commands, memory::color_attachment_write | memory::depth_stencil_attachment_write}, {}};
 
 bool is_color(const Attachment& attachment) {
     return aspects_of(attachment.format) == VK_IMAGE_ASPECT_COLOR_BIT;
@@ -19,13 +21,14 @@ bool is_color(const Attachment& attachment) {
 Scope load_scope(const Attachment& attachment) {
     const bool reads = attachment.load == VK_ATTACHMENT_LOAD_OP_LOAD;
     if (is_color(attachment))
-        return {stage::color_output, reads ? memory::color_read : memory::color_write};
-    return {stage::early_tests, reads ? memory::depth_stencil_read : memory::depth_stencil_write};
+        return {stage::color_attachment_output, reads ? memory::color_attachment_read : memory::color_attachment_write};
+    return {stage::early_fragment_tests,
+            reads ? memory::depth_stencil_attachment_read : memory::depth_stencil_attachment_write};
 }
 
 Scope store_scope(const Attachment& attachment) {
-    return is_color(attachment) ? Scope{stage::color_output, memory::color_write}
-                                : Scope{stage::late_tests, memory::depth_stencil_write};
+    return is_color(attachment) ? Scope{stage::color_attachment_output, memory::color_attachment_write}
+                                : Scope{stage::late_fragment_tests, memory::depth_stencil_attachment_write};
 }
 
 std::optional<VkImageLayout> layout_in(std::span<const Reference> uses, uint32_t attachment) {
@@ -188,8 +191,10 @@ void Timeline::close_subpass() {
             return;
         const uint32_t position = advance();
         const uint32_t views = views_of(description);
-        add_operation(Origin::resolve, source.attachment, {stage::color_output, memory::color_read}, views, position);
-        add_operation(Origin::resolve, target.attachment, {stage::color_output, memory::color_write}, views, position);
+        add_operation(Origin::resolve, source.attachment,
+                      {stage::color_attachment_output, memory::color_attachment_read}, views, position);
+        add_operation(Origin::resolve, target.attachment,
+                      {stage::color_attachment_output, memory::color_attachment_write}, views, position);
     };
     for (size_t index = 0; index < description.resolves.size(); ++index)
         resolve(description.colors[index], description.resolves[index]);

@@ -43,7 +43,7 @@ public:
     }
 
     void run() {
-        constexpr spec::Scope written = {stage::color_output, memory::color_write};
+        constexpr spec::Scope written = {stage::color_attachment_output, memory::color_attachment_write};
         const spec::Subpass subpass = {.colors = {{0}}};
         const spec::RenderPass description = {
             true,

@@ -12,18 +12,18 @@ SUITE(all_commands, "ALL_COMMANDS in a dependency orders what ALL_GRAPHICS does.
 
     for (const Hazard& near : each_operation()) {
         const Hazard pair = near.distant();
-        add("source_" + pair.name(), pair.across({.before = all}));
-        add("destination_" + pair.name(), pair.across({.after = all}));
-        add("both_" + pair.name(), pair.across({.before = all, .after = all}));
-        add("all_graphics_" + pair.name(), pair.across({.before = graphics, .after = graphics}));
+        add("source_" + pair.name(), pair.across({.src_scope = all}));
+        add("destination_" + pair.name(), pair.across({.dst_scope = all}));
+        add("both_" + pair.name(), pair.across({.src_scope = all, .dst_scope = all}));
+        add("all_graphics_" + pair.name(), pair.across({.src_scope = graphics, .dst_scope = graphics}));
     }
     for (const Hazard& pair : each_operation(Boundary::incoming)) {
         // A chained barrier may read acceleration structures at ALL_COMMANDS but not at ALL_GRAPHICS, which is unclear.
         if (pair.first.kind->medium != Medium::structure)
-            add("incoming_" + pair.name(), pair.distant().across({.after = all}));
+            add("incoming_" + pair.name(), pair.distant().across({.dst_scope = all}));
     }
     for (const Hazard& pair : each_operation(Boundary::outgoing))
-        add("outgoing_" + pair.name(), pair.distant().across({.before = all}));
+        add("outgoing_" + pair.name(), pair.distant().across({.src_scope = all}));
 
     const spec::Scope everything = {stage::all_commands, memory::memory_read | memory::memory_write};
     for (const Hazard& pair : {hazard("color_write", "color_input_read", Boundary::incoming),
@@ -35,7 +35,7 @@ SUITE(all_commands, "ALL_COMMANDS in a dependency orders what ALL_GRAPHICS does.
                                hazard("fragment_buffer_write", "compute_buffer_read", Boundary::outgoing),
                                hazard("color_write", "color_copy_read", Boundary::outgoing)}) {
         const std::string side = pair.boundary == Boundary::incoming ? "external_source_" : "external_destination_";
-        add(side + pair.name(), pair.distant().across({.before = everything, .after = everything}));
+        add(side + pair.name(), pair.distant().across({.src_scope = everything, .dst_scope = everything}));
     }
 }
 

@@ -14,8 +14,8 @@ SUITE(barrier2, "A chained VkMemoryBarrier2 replaces the masks of its dependency
         add(std::move(name), std::move(scenario));
     };
     const spec::Masks empty = {{stage::top_of_pipe}, {stage::bottom_of_pipe}};
-    const spec::Masks misplaced = {{stage::draw_indirect, memory::indirect_read},
-                                   {stage::color_output, memory::color_read}};
+    const spec::Masks misplaced = {{stage::draw_indirect, memory::indirect_command_read},
+                                   {stage::color_attachment_output, memory::color_attachment_read}};
 
     for (const auto& [boundary, place] :
          {std::pair(Boundary::subpasses, ""), std::pair(Boundary::incoming, "incoming_"),
@@ -30,18 +30,18 @@ SUITE(barrier2, "A chained VkMemoryBarrier2 replaces the masks of its dependency
         }
     }
 
-    const spec::Scope pre_rasterization = {stage::pre_rasterization, needed};
+    const spec::Scope pre_rasterization = {stage::pre_rasterization_shaders, needed};
     for (const Hazard& pair : each_operation()) {
         const auto is_pre_rasterization = [](const Operation& one) {
             return one.kind->is_addressed() &&
-                   (one.kind->scope.stages & spec::expand_stages(stage::pre_rasterization)) != 0;
+                   (one.kind->scope.stages & spec::expand_stages(stage::pre_rasterization_shaders)) != 0;
         };
         if (is_pre_rasterization(pair.first))
             add_chained("pre_rasterization_source_" + pair.name(),
-                        pair.distant().across({.before = pre_rasterization}));
+                        pair.distant().across({.src_scope = pre_rasterization}));
         if (is_pre_rasterization(pair.second))
             add_chained("pre_rasterization_destination_" + pair.name(),
-                        pair.distant().across({.after = pre_rasterization}));
+                        pair.distant().across({.dst_scope = pre_rasterization}));
     }
 
     for (const Hazard& pair :

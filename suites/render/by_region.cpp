@@ -39,7 +39,8 @@ SUITE(by_region, "By-region dependencies order a pixel with itself, and global o
     const Dependency local = {0,
                               1,
                               op("color_write").kind->scope,
-                              {stage::fragment_shader | stage::color_output, memory::input_read | memory::color_write},
+                              {stage::fragment_shader | stage::color_attachment_output,
+                               memory::input_attachment_read | memory::color_attachment_write},
                               by_region};
     const Dependency global = {0, 1, stored, loaded};
     const std::vector<std::vector<Operation>> both = {
@@ -61,9 +62,9 @@ SUITE(by_region, "By-region dependencies order a pixel with itself, and global o
     // Where the attachment is stored by the reading subpass, the specification may ask for more than this.
     for (const std::string aspect : {"color", "depth"}) {
         const Hazard pair = hazard(aspect == "color" ? "color_write" : "depth_late_write", aspect + "_input_read");
-        add_tiled(
-            "textbook_" + pair.name(),
-            pair.across({.before = pair.first.kind->scope, .after = pair.second.kind->scope, .flags = by_region}));
+        add_tiled("textbook_" + pair.name(),
+                  pair.across(
+                      {.src_scope = pair.first.kind->scope, .dst_scope = pair.second.kind->scope, .flags = by_region}));
     }
 }
 

@@ -1,9 +1,9 @@
 // Random scenarios: the generators of `vksubpass fuzz`, and a small sample of them for every run.
 // The sample has a seed of its own, so its cases are the same whatever --seed says.
+#include "base/random.hpp"
 #include "judges/plan_check.hpp"
 #include "judges/scenario_suite.hpp"
 #include "scenario/generator.hpp"
-#include "spec/random.hpp"
 
 namespace vksubpass {
 namespace {

@@ -6,8 +6,8 @@
 namespace vksubpass {
 
 SUITE(masks, "Compound stages and accesses order what their members do.") {
-    const spec::Scope extra = {needed | stage::draw_indirect | stage::late_tests,
-                               needed | memory::indirect_read | memory::depth_stencil_read};
+    const spec::Scope extra = {needed | stage::draw_indirect | stage::late_fragment_tests,
+                               needed | memory::indirect_command_read | memory::depth_stencil_attachment_read};
     for (const Hazard& near : each_operation()) {
         const Hazard pair = near.distant();
         if (!pair.first.kind->writes())
@@ -16,8 +16,9 @@ SUITE(masks, "Compound stages and accesses order what their members do.") {
         const spec::Accesses after = pair.second.kind->writes() || pair.on_attachment()
                                          ? memory::memory_read | memory::memory_write
                                          : memory::memory_read;
-        add("memory_" + pair.name(), pair.across({.before = {needed, memory::memory_write}, .after = {needed, after}}));
-        add("several_bits_" + pair.name(), pair.across({.before = extra, .after = extra}));
+        add("memory_" + pair.name(),
+            pair.across({.src_scope = {needed, memory::memory_write}, .dst_scope = {needed, after}}));
+        add("several_bits_" + pair.name(), pair.across({.src_scope = extra, .dst_scope = extra}));
     }
 
     // After a read only execution matters, and that takes in earlier stages of the source and later ones of the
@@ -29,11 +30,11 @@ SUITE(masks, "Compound stages and accesses order what their members do.") {
                                           writer != "color_write" && writer != "depth_late_write"))
             continue;
         add("bottom_to_top_" + pair.name(),
-            pair.across({.before = {stage::bottom_of_pipe}, .after = {stage::top_of_pipe}}));
+            pair.across({.src_scope = {stage::bottom_of_pipe}, .dst_scope = {stage::top_of_pipe}}));
         // Conditional rendering has no place in the logical order.
         if (pair.first.kind->use != Use::predicate)
             add("later_to_earlier_" + pair.name(),
-                pair.across({.before = {stage::color_output}, .after = {stage::vertex_shader}}));
+                pair.across({.src_scope = {stage::color_attachment_output}, .dst_scope = {stage::vertex_shader}}));
     }
 
     for (const Hazard& near :
@@ -43,8 +44,9 @@ SUITE(masks, "Compound stages and accesses order what their members do.") {
           hazard("depth_late_write", "depth_compute_read", Boundary::outgoing)}) {
         const Hazard pair = near.distant();
         add("device_group_" + pair.name(), pair.across({.flags = VK_DEPENDENCY_DEVICE_GROUP_BIT}));
-        add("beside_top_and_bottom_" + pair.name(), pair.across({.before = {needed | stage::top_of_pipe, needed},
-                                                                 .after = {needed | stage::bottom_of_pipe, needed}}));
+        add("beside_top_and_bottom_" + pair.name(),
+            pair.across({.src_scope = {needed | stage::top_of_pipe, needed},
+                         .dst_scope = {needed | stage::bottom_of_pipe, needed}}));
         // An empty dependency between the same subpasses takes nothing away.
         Scenario scenario = pair.across();
         const Dependency none = {
@@ -55,10 +57,11 @@ SUITE(masks, "Compound stages and accesses order what their members do.") {
 
     // A transition out of UNDEFINED has nothing to wait for, and one into the final layout nothing to hold back.
     for (const std::string aspect : {"color", "depth"}) {
-        add("none_around_" + aspect + "_clear", {.subpasses = {{op(aspect + "_load_clear")}},
-                                                 .dependencies = {{.src = external, .dst = 0, .before = {stage::none}},
-                                                                  {.src = 0, .dst = external, .after = {stage::none}}},
-                                                 .layouts = Layouts::transitioned});
+        add("none_around_" + aspect + "_clear",
+            {.subpasses = {{op(aspect + "_load_clear")}},
+             .dependencies = {{.src = external, .dst = 0, .src_scope = {stage::none}},
+                              {.src = 0, .dst = external, .dst_scope = {stage::none}}},
+             .layouts = Layouts::transitioned});
     }
 }
 

@@ -43,11 +43,11 @@ SUITE(shapes, "Dependencies that skip subpasses, form chains, branch and join.")
         add("late" + name, {.subpasses = {{filler(1)}, {filler(2)}, {first}, {second}}, .dependencies = {{2, 3}}});
         add("chain" + name,
             {.subpasses = {{first}, {filler(1)}, {second}},
-             .dependencies = {{.src = 0, .dst = 1, .after = vertex}, {.src = 1, .dst = 2, .before = vertex}}});
+             .dependencies = {{.src = 0, .dst = 1, .dst_scope = vertex}, {.src = 1, .dst = 2, .src_scope = vertex}}});
         add("long_chain_backwards" + name, {.subpasses = {{first}, {filler(1)}, {filler(2)}, {second}},
-                                            .dependencies = {{.src = 2, .dst = 3, .before = fragment},
+                                            .dependencies = {{.src = 2, .dst = 3, .src_scope = fragment},
                                                              {1, 2, fragment, vertex},
-                                                             {.src = 0, .dst = 1, .after = vertex}}});
+                                                             {.src = 0, .dst = 1, .dst_scope = vertex}}});
         add("interleaved" + name,
             {.subpasses = {{first}, {on(first, 1)}, {second}, {on(second, 1)}}, .dependencies = {{0, 2}, {1, 3}}});
         add_if_possible("fan_in" + name, {.subpasses = {{first}, {on(first, 1)}, {second, on(second, 1)}},
@@ -107,10 +107,10 @@ SUITE(shapes, "Dependencies that skip subpasses, form chains, branch and join.")
                                            .dependencies = {{external, 1}}});
         add("into_last_" + pair.name(),
             {.before = {pair.first}, .subpasses = {{filler(1)}, {second}}, .dependencies = {{external, 1}}});
-        add("chain_in_" + pair.name(),
-            {.before = {pair.first},
-             .subpasses = {{filler(1)}, {second}},
-             .dependencies = {{.src = external, .dst = 0, .after = vertex}, {.src = 0, .dst = 1, .before = vertex}}});
+        add("chain_in_" + pair.name(), {.before = {pair.first},
+                                        .subpasses = {{filler(1)}, {second}},
+                                        .dependencies = {{.src = external, .dst = 0, .dst_scope = vertex},
+                                                         {.src = 0, .dst = 1, .src_scope = vertex}}});
     }
     for (const Hazard& pair : {hazard("fragment_buffer_write", "compute_buffer_read", Boundary::outgoing),
                                hazard("color_write", "color_copy_read", Boundary::outgoing),
@@ -122,10 +122,10 @@ SUITE(shapes, "Dependencies that skip subpasses, form chains, branch and join.")
                                              .dependencies = {{1, external}}});
         add("out_of_first_" + pair.name(),
             {.subpasses = {{pair.first}, {filler(1)}}, .after = {second}, .dependencies = {{0, external}}});
-        add("chain_out_" + pair.name(),
-            {.subpasses = {{pair.first}, {filler(1)}},
-             .after = {second},
-             .dependencies = {{.src = 0, .dst = 1, .after = vertex}, {.src = 1, .dst = external, .before = vertex}}});
+        add("chain_out_" + pair.name(), {.subpasses = {{pair.first}, {filler(1)}},
+                                         .after = {second},
+                                         .dependencies = {{.src = 0, .dst = 1, .dst_scope = vertex},
+                                                          {.src = 1, .dst = external, .src_scope = vertex}}});
     }
     add("in_and_out", {.before = {op("compute_buffer_write", 0)},
                        .subpasses = {{buffer_read, image_write}},

@@ -93,8 +93,8 @@ SUITE(view_offset, "View-local dependencies order each view with the one that vi
     const Operation buffer_write = op("fragment_buffer_write", 0), image_write = op("vertex_image_write", 1);
     const Operation buffer_read = op("vertex_buffer_read", 0), image_read = op("fragment_sampled_read", 1);
     const auto two = [&](Dependency first, int32_t first_shift, Dependency second, int32_t second_shift) {
-        first.before = buffer_write.kind->scope, first.after = buffer_read.kind->scope;
-        second.before = image_write.kind->scope, second.after = image_read.kind->scope;
+        first.src_scope = buffer_write.kind->scope, first.dst_scope = buffer_read.kind->scope;
+        second.src_scope = image_write.kind->scope, second.dst_scope = image_read.kind->scope;
         return in_views({.subpasses = {{buffer_write, image_write},
                                        {shifted(buffer_read, first_shift), shifted(image_read, second_shift)}},
                          .dependencies = {first, second}},
@@ -118,7 +118,7 @@ SUITE(view_offset, "View-local dependencies order each view with the one that vi
 
     for (const auto& [first, second] : {std::pair(1, 1), std::pair(-1, -1), std::pair(2, -1)}) {
         Dependency into = local(0, 1, first), onward = local(1, 2, second);
-        into.after = onward.before = {stage::vertex_shader};
+        into.dst_scope = onward.src_scope = {stage::vertex_shader};
         // The middle subpass has every view that a chain passes through.
         const uint32_t middle = first > 0 ? 0b1111 >> first : 0b1111 << -first & 0b1111;
         const uint32_t last = second > 0 ? middle >> second : middle << -second & 0b1111;

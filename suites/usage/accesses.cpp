@@ -7,7 +7,7 @@
 namespace vksubpass::usage {
 namespace {
 
-constexpr Scope unsupported{stage::vertex_shader, memory::color_write};
+constexpr Scope unsupported{stage::vertex_shader, memory::color_attachment_write};
 
 void matrix_row(Cases& cases, const Side& side, spec::Stages stages, const std::vector<spec::FlagInfo>& accesses) {
     const bool graphics = spec::leaves_graphics(stages) == spec::Answer::no;
@@ -16,7 +16,7 @@ void matrix_row(Cases& cases, const Side& side, spec::Stages stages, const std::
     for (const spec::FlagInfo& access : accesses) {
         const std::string name = prefix + access_word(access.bit);
         // Ray queries have a rule of their own.
-        const Features on = access.bit == memory::acceleration_read ? Features{rayQuery} : Features{};
+        const Features on = access.bit == memory::acceleration_structure_read ? Features{rayQuery} : Features{};
         if (graphics)
             cases.cell(name, {.dependencies = {side.inside({stages, access.bit})}, .on = on});
         if (!graphics || both_sides)
@@ -25,21 +25,21 @@ void matrix_row(Cases& cases, const Side& side, spec::Stages stages, const std::
 }
 
 void several_bits(Cases& cases, const Side& side) {
-    constexpr spec::Accesses two = memory::shader_write | memory::color_write;
+    constexpr spec::Accesses two = memory::shader_write | memory::color_attachment_write;
     cases.invalid(side.name + "_one_of_two_accesses_unsupported", {{side.inside({stage::fragment_shader, two})}})
         .valid(side.name + "_two_accesses_by_two_stages",
-               {{side.inside({stage::fragment_shader | stage::color_output, two})}});
+               {{side.inside({stage::fragment_shader | stage::color_attachment_output, two})}});
     cases.invalid(side.name + "_unsupported_access_beside_memory_write",
                   {{side.inside({unsupported.stages, unsupported.accesses | memory::memory_write})}});
     cases.invalid(side.name + "_access_supported_only_on_other_side",
-                  {{{0, 1, side.masks(unsupported, {stage::color_output})}}});
+                  {{{0, 1, side.masks(unsupported, {stage::color_attachment_output})}}});
     cases.invalid(side.name + "_access_supported_only_in_other_dependency",
-                  {{side.inside({stage::color_output}), side.inside(unsupported)}});
+                  {{side.inside({stage::color_attachment_output}), side.inside(unsupported)}});
     cases.unclear(side.name + "_all_commands_beside_other_stage_with_transfer_write",
                   {{side.inside({stage::all_commands | plain.stages, memory::transfer_write})}});
     // The table of supported accesses does not depend on features.
     cases.valid(side.name + "_all_graphics_with_transform_feedback_write_feature_off",
-                {.dependencies = {side.inside({stage::all_graphics, memory::feedback_write})},
+                {.dependencies = {side.inside({stage::all_graphics, memory::transform_feedback_write})},
                  .on = {EXT_transform_feedback},
                  .off = {transformFeedback}});
 }

@@ -14,7 +14,8 @@ constexpr Scope vertex_write{stage::vertex_shader, memory::shader_write},
     vertex_read{stage::vertex_shader, memory::shader_read};
 constexpr Scope fragment_write{stage::fragment_shader, memory::shader_write},
     fragment_read{stage::fragment_shader, memory::shader_read};
-constexpr Masks feedback{{stage::color_output, memory::color_write}, {stage::fragment_shader, memory::input_read}};
+constexpr Masks feedback{{stage::color_attachment_output, memory::color_attachment_write},
+                         {stage::fragment_shader, memory::input_attachment_read}};
 
 Dependency self(Masks masks, VkDependencyFlags flags = 0, uint32_t subpass = 0) {
     return {subpass, subpass, masks, flags};
@@ -28,7 +29,7 @@ struct Command {
     template <auto add>
     const Command& with(const std::string& name, Plan plan, SubpassBarrier barrier) const {
         barrier.legacy = legacy;
-        const auto fits = [](const Masks& masks) { return is_legacy(masks.before) && is_legacy(masks.after); };
+        const auto fits = [](const Masks& masks) { return is_legacy(masks.src) && is_legacy(masks.dst); };
         plan.call = barrier;
         if (!legacy || std::ranges::all_of(barrier.barriers, fits))
             (cases.*add)(name + (legacy ? "_cmd1" : "_cmd2"), std::move(plan));
@@ -64,18 +65,18 @@ void scopes(const Command& command) {
                                 {stage::vertex_input},
                                 {stage::index_input},
                                 {stage::vertex_shader},
-                                {stage::pre_rasterization},
-                                {stage::early_tests},
+                                {stage::pre_rasterization_shaders},
+                                {stage::early_fragment_tests},
                                 {stage::fragment_shader},
                                 {stage::vertex_shader | stage::fragment_shader},
                                 {stage::all_graphics},
                                 {stage::bottom_of_pipe}};
     constexpr spec::Accesses accesses[] = {memory::none,
                                            memory::shader_read,
-                                           memory::storage_read,
+                                           memory::shader_storage_read,
                                            memory::uniform_read,
                                            memory::shader_write,
-                                           memory::storage_write,
+                                           memory::shader_storage_write,
                                            memory::shader_read | memory::shader_write,
                                            memory::memory_read,
                                            memory::memory_write};
@@ -96,7 +97,7 @@ void scopes(const Command& command) {
     }
     const Scope mesh_write{stage::mesh_shader, memory::shader_write};
     command.valid("src_mesh_shader_within_pre_rasterization_shaders",
-                  {{self({{stage::pre_rasterization, memory::shader_write}, fragment_read})}},
+                  {{self({{stage::pre_rasterization_shaders, memory::shader_write}, fragment_read})}},
                   {.barriers = {{mesh_write, fragment_read}}});
     // An access scope has no logically earlier or later stages.
     command
@@ -163,7 +164,7 @@ void stages_of_barriers(const Command& command) {
         .invalid("second_barrier_leaves_framebuffer_space", all_graphics(by_region),
                  {.flags = by_region, .barriers = {fragments, {plain, plain}}})
         .invalid("leaves_framebuffer_space_within_all_graphics", all_graphics(by_region),
-                 {.flags = by_region, .barriers = {{fragments.before, plain}}})
+                 {.flags = by_region, .barriers = {{fragments.src, plain}}})
         .invalid("global_in_framebuffer_space_within_all_graphics", all_graphics(0), {.barriers = {fragments}})
         .invalid("dst_compute_shader_within_all_commands", all_commands,
                  {.barriers = {{plain, {stage::compute_shader}}}})
@@ -174,11 +175,12 @@ void stages_of_barriers(const Command& command) {
         for (const spec::Stages stages : {stage::compute_shader, stage::transfer, stage::copy, stage::host})
             command.invalid(side.name + "_" + stage_word(stages) + "_stage", {{between(0, 0)}},
                             {.barriers = {side.masks({stages})}});
-        const Scope other = side.source ? fragments.after : plain;
+        const Scope other = side.source ? fragments.dst : plain;
         command.invalid(
             side.name + "_unsupported_access",
-            {{self(side.masks({plain.stages | stage::color_output, memory::color_write}, other), by_region)}},
-            {.flags = by_region, .barriers = {side.masks({plain.stages, memory::color_write}, other)}});
+            {{self(side.masks({plain.stages | stage::color_attachment_output, memory::color_attachment_write}, other),
+                   by_region)}},
+            {.flags = by_region, .barriers = {side.masks({plain.stages, memory::color_attachment_write}, other)}});
     }
 }
 
@@ -220,7 +222,7 @@ void resources(const Command& command) {
         .valid("image_of_colour_and_input", looped, image(0))
         .invalid("image_changes_layout", looped, image(0, VK_IMAGE_LAYOUT_GENERAL, other_layout))
         .invalid("image_changes_queue_family", looped, image(0, VK_IMAGE_LAYOUT_GENERAL, VK_IMAGE_LAYOUT_GENERAL, true))
-        .invalid("image_outside_dependency", pass({feedback.before, fragment_read}, {{0}}), image(0));
+        .invalid("image_outside_dependency", pass({feedback.src, fragment_read}, {{0}}), image(0));
     if (command.legacy)
         command.invalid("image_in_other_layout", looped, image(0, other_layout, other_layout));
     SubpassBarrier to_compute = image(0);
@@ -228,8 +230,8 @@ void resources(const Command& command) {
     command.invalid("image_dst_compute_shader_within_all_commands", pass({plain, {stage::all_commands}}, {{0}}),
                     to_compute);
     for (const Side& side : sides) {
-        for (const spec::Accesses access :
-             {memory::input_read, memory::sampled_read, memory::acceleration_read, memory::memory_write}) {
+        for (const spec::Accesses access : {memory::input_attachment_read, memory::shader_sampled_read,
+                                            memory::acceleration_structure_read, memory::memory_write}) {
             SubpassBarrier barrier = image(0);
             barrier.barriers = {side.masks({stage::fragment_shader, access}, {stage::fragment_shader})};
             command.valid("image_" + side.name + "_" + access_word(access), pass(barrier.barriers[0], {{0}}), barrier);

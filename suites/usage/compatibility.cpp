@@ -20,16 +20,16 @@ const Plan original{
 constexpr std::pair<const char*, Change> breaking_changes[] = {
     {"src_subpass", [](Plan& plan) { plan.dependencies[1].src = 1; }},
     {"dst_subpass", [](Plan& plan) { plan.dependencies[1].dst = 1; }},
-    {"src_stage", [](Plan& plan) { plan.dependencies[1].masks.before.stages = stage::fragment_shader; }},
-    {"dst_stage", [](Plan& plan) { plan.dependencies[1].masks.after.stages = stage::fragment_shader; }},
-    {"src_access", [](Plan& plan) { plan.dependencies[1].masks.before.accesses = memory::none; }},
-    {"dst_access", [](Plan& plan) { plan.dependencies[1].masks.after.accesses = memory::uniform_read; }},
-    {"src_wide_stage", [](Plan& plan) { plan.dependencies[0].masks.before.stages |= stage::copy; }},
-    {"dst_wide_access", [](Plan& plan) { plan.dependencies[1].masks.after.accesses = memory::storage_read; }},
+    {"src_stage", [](Plan& plan) { plan.dependencies[1].masks.src.stages = stage::fragment_shader; }},
+    {"dst_stage", [](Plan& plan) { plan.dependencies[1].masks.dst.stages = stage::fragment_shader; }},
+    {"src_access", [](Plan& plan) { plan.dependencies[1].masks.src.accesses = memory::none; }},
+    {"dst_access", [](Plan& plan) { plan.dependencies[1].masks.dst.accesses = memory::uniform_read; }},
+    {"src_wide_stage", [](Plan& plan) { plan.dependencies[0].masks.src.stages |= stage::copy; }},
+    {"dst_wide_access", [](Plan& plan) { plan.dependencies[1].masks.dst.accesses = memory::shader_storage_read; }},
     {"by_region_flag", [](Plan& plan) { plan.dependencies[1].flags |= by_region; }},
     {"view_local_flag", [](Plan& plan) { plan.dependencies[1].flags = 0; }},
     {"view_offset", [](Plan& plan) { plan.dependencies[1].view_offset = -1; }},
-    {"external_dependency", [](Plan& plan) { plan.dependencies[0].masks.before.stages = stage::transfer; }},
+    {"external_dependency", [](Plan& plan) { plan.dependencies[0].masks.src.stages = stage::transfer; }},
     {"fewer_dependencies", [](Plan& plan) { plan.dependencies.pop_back(); }},
     {"more_dependencies", [](Plan& plan) { plan.dependencies.push_back(between(1, 2)); }},
     {"view_mask", [](Plan& plan) { plan.views[2] = 0b01; }},
@@ -63,7 +63,7 @@ void ignored_masks(Cases& cases, const std::string& prefix, Object object) {
     cases
         .invalid(prefix + "chained_stage_beside_same_masks",
                  reuse(object, decoyed,
-                       [](Plan& plan) { plan.dependencies[1].barrier.after.stages = stage::fragment_shader; }))
+                       [](Plan& plan) { plan.dependencies[1].barrier.dst.stages = stage::fragment_shader; }))
         .unclear(prefix + "ignored_masks", reuse(object, decoyed, [](Plan& plan) { plan.dependencies[1].masks = {}; }));
 }
 

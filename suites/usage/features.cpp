@@ -30,7 +30,7 @@ void stage_with_feature(Cases& cases, const Side& side, spec::Stages bit, const 
     if (bit == stage::task_shader || bit == stage::mesh_shader)
         cases.invalid(name + "_only_other_feature_on",
                       plan({feature == taskShader ? meshShader : taskShader}, {feature}));
-    if (bit == stage::acceleration_build)
+    if (bit == stage::acceleration_structure_build)
         cases.unclear(name + "_nv_extension_on", plan({NV_ray_tracing}, {feature}));
     if (spec::leaves_graphics(bit) == spec::Answer::no) {
         Plan inside = plan(extension ? Features{*extension} : Features{}, {feature});
@@ -42,7 +42,7 @@ void stage_with_feature(Cases& cases, const Side& side, spec::Stages bit, const 
 // A compound stage stands only for those stages that the device has.
 void compound_stages(Cases& cases, const Side& side) {
     cases.about({.dependencies = {side.inside({stage::geometry_shader})}, .off = {geometryShader}});
-    for (const spec::Stages stages : {stage::all_graphics, stage::all_commands, stage::pre_rasterization})
+    for (const spec::Stages stages : {stage::all_graphics, stage::all_commands, stage::pre_rasterization_shaders})
         cases.valid(side.name + "_" + stage_word(stages) + "_features_off",
                     {.dependencies = {side.inside({stages})}, .off = {geometryShader, tessellationShader, meshShader}});
 }
@@ -78,7 +78,7 @@ void flags_of_extensions(Cases& cases, const Side& side) {
 // Only a chained barrier has a rule that ties reads of acceleration structures in other shaders to ray queries.
 void ray_queries(Cases& cases, const Side& side) {
     const std::string name = side.name + "_acceleration_structure_read_in_";
-    const Dependency in_fragments = side.outside({stage::fragment_shader, memory::acceleration_read});
+    const Dependency in_fragments = side.outside({stage::fragment_shader, memory::acceleration_structure_read});
     const Plan off{
         .dependencies = {in_fragments}, .on = {accelerationStructure}, .off = {rayQuery}, .spellings = barrier2};
     cases.invalid(name + "fragment_shader_ray_query_off", off)
@@ -87,7 +87,7 @@ void ray_queries(Cases& cases, const Side& side) {
             {.dependencies = {in_fragments}, .on = {accelerationStructure}, .off = {rayQuery}, .spellings = rp1 | rp2})
         .valid(name + "fragment_shader_ray_query_on", {.dependencies = {in_fragments}, .on = {rayQuery}})
         .valid(name + "ray_tracing_shader_ray_query_off",
-               {.dependencies = {side.outside({stage::ray_tracing, memory::acceleration_read})},
+               {.dependencies = {side.outside({stage::ray_tracing_shader, memory::acceleration_structure_read})},
                 .on = {accelerationStructure},
                 .off = {rayQuery}});
 }

@@ -25,7 +25,7 @@ std::vector<spec::FlagInfo> offered(std::span<const spec::FlagInfo> table, uint6
 unsigned expressing(const std::vector<Dependency>& dependencies) {
     unsigned spellings = rp1 | rp2 | barrier2;
     for (const Dependency& dependency : dependencies) {
-        if (!is_legacy(dependency.masks.before) || !is_legacy(dependency.masks.after))
+        if (!is_legacy(dependency.masks.src) || !is_legacy(dependency.masks.dst))
             spellings &= barrier2;
         if (!dependency.chain.empty() || dependency.type != Dependency{}.type)
             spellings &= dependency.is_chained() ? rp2 : rp2 | barrier2;

@@ -75,8 +75,8 @@ void extension_flags(Cases& cases) {
         .valid("no_ownership_transfer_flag_feature_on", {.dependencies = {between(0, 1)}, .on = {maintenance8}});
 }
 
-Dependency with_chain(std::vector<VkStructureType> chain, uint64_t access3_before = 0, uint64_t access3_after = 0) {
-    return {0, 1, {plain, plain}, 0, 0, std::move(chain), {plain, plain}, access3_before, access3_after};
+Dependency with_chain(std::vector<VkStructureType> chain, uint64_t src_access3 = 0, uint64_t dst_access3 = 0) {
+    return {0, 1, {plain, plain}, 0, 0, std::move(chain), {plain, plain}, src_access3, dst_access3};
 }
 
 void chains(Cases& cases) {
@@ -103,10 +103,11 @@ void chains(Cases& cases) {
 
 // Beside a chained barrier the dependency's own masks are ignored, and may or may not have to be valid.
 void ignored_masks(Cases& cases) {
-    const std::pair<const char*, Scope> decoys[] = {{"geometry_stage", {stage::geometry_shader}},
-                                                    {"compute_stage", {stage::compute_shader}},
-                                                    {"unsupported_access", {plain.stages, memory::color_write}},
-                                                    {"undefined_access", {plain.stages, 1 << 30}}};
+    const std::pair<const char*, Scope> decoys[] = {
+        {"geometry_stage", {stage::geometry_shader}},
+        {"compute_stage", {stage::compute_shader}},
+        {"unsupported_access", {plain.stages, memory::color_attachment_write}},
+        {"undefined_access", {plain.stages, 1 << 30}}};
     for (const Side& side : sides) {
         for (const auto& [name, decoy] : decoys) {
             Dependency dependency = with_chain({barrier_type});

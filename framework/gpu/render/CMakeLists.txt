@@ -6,6 +6,6 @@ add_custom_command(
   COMMAND Python3::Interpreter -B ${shaders}/embed.py ${GLSLANG} ${embedded}
   DEPENDS ${shader_sources})
 
-add_folder_library(render STATIC gpu)
+add_folder_library(render STATIC gpu scenario)
 target_sources(render PRIVATE ${embedded})
 target_include_directories(render PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

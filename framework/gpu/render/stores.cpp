@@ -44,7 +44,7 @@ Stores::Stores(Device& device, Owner& owner, const Plan& plan)
 }
 
 void Stores::record_fill(VkCommandBuffer commands, const Contents& contents) const {
-    constexpr spec::Masks before_fill = {{stage::top_of_pipe}, after_fill.before};
+    constexpr spec::Masks before_fill = {{stage::top_of_pipe}, after_fill.src};
     std::vector<VkImageMemoryBarrier> prepared, filled;
     for (uint32_t store = 0; store < storages_.size(); ++store) {
         if (plan_.stores[store].is_image()) {
@@ -155,8 +155,8 @@ VkImageMemoryBarrier Stores::image_barrier(uint32_t store, VkImageLayout from, V
                                            const spec::Masks& masks) const {
     return {VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
             nullptr,
-            static_cast<VkAccessFlags>(masks.before.accesses),
-            static_cast<VkAccessFlags>(masks.after.accesses),
+            static_cast<VkAccessFlags>(masks.src.accesses),
+            static_cast<VkAccessFlags>(masks.dst.accesses),
             from,
             to,
             VK_QUEUE_FAMILY_IGNORED,
@@ -180,10 +180,10 @@ VkBufferImageCopy Stores::region(uint32_t store, uint32_t slot) const {
 void Stores::record_barrier(VkCommandBuffer commands, const spec::Masks& masks,
                             std::span<const VkImageMemoryBarrier> images) const {
     const VkMemoryBarrier all = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr,
-                                 static_cast<VkAccessFlags>(masks.before.accesses),
-                                 static_cast<VkAccessFlags>(masks.after.accesses)};
-    device_.vk.vkCmdPipelineBarrier(commands, static_cast<VkPipelineStageFlags>(masks.before.stages),
-                                    static_cast<VkPipelineStageFlags>(masks.after.stages), 0, 1, &all, 0, nullptr,
+                                 static_cast<VkAccessFlags>(masks.src.accesses),
+                                 static_cast<VkAccessFlags>(masks.dst.accesses)};
+    device_.vk.vkCmdPipelineBarrier(commands, static_cast<VkPipelineStageFlags>(masks.src.stages),
+                                    static_cast<VkPipelineStageFlags>(masks.dst.stages), 0, 1, &all, 0, nullptr,
                                     static_cast<uint32_t>(images.size()), images.data());
 }
 

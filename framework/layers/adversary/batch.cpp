@@ -79,7 +79,8 @@ public:
 private:
     // Building or traversing an acceleration structure from stale data can take a GPU down.
     static bool can_hang(const spec::Access& access) {
-        return (access.scope.accesses & (memory::acceleration_read | memory::acceleration_write)) != 0;
+        return (access.scope.accesses & (memory::acceleration_structure_read | memory::acceleration_structure_write)) !=
+               0;
     }
 
     [[nodiscard]] const spec::Subpass& subpass() const { return open_->pass->subpasses[subpass_]; }
@@ -101,7 +102,7 @@ private:
         std::vector<spec::Access> accesses = action.accesses;
         for (spec::Access& access : accesses) {
             access.attachment = use_of(access.resource).used();
-            access.layers = access.scope.accesses == memory::input_read ? 0 : access.layers;
+            access.layers = access.scope.accesses == memory::input_attachment_read ? 0 : access.layers;
         }
         const auto add = [&](const spec::Reference& use, spec::Scope scope, bool attachment = true) {
             for (spec::Accesses left = use.used() ? scope.accesses : 0; left != 0; left &= left - 1) {
@@ -114,16 +115,19 @@ private:
         };
         for (const VkClearAttachment& clear : action.cleared) {
             if (clear.aspectMask != VK_IMAGE_ASPECT_COLOR_BIT)
-                add(subpass().depth_stencil, {stage::early_tests | stage::late_tests, memory::depth_stencil_write});
+                add(subpass().depth_stencil,
+                    {stage::early_fragment_tests | stage::late_fragment_tests, memory::depth_stencil_attachment_write});
             else if (clear.colorAttachment != VK_ATTACHMENT_UNUSED)
-                add(subpass().colors[clear.colorAttachment], {stage::color_output, memory::color_write});
+                add(subpass().colors[clear.colorAttachment],
+                    {stage::color_attachment_output, memory::color_attachment_write});
         }
         if (const Pipeline* pipeline = action.pipeline.get(); pipeline != nullptr && pipeline->rasterizes) {
             for (size_t index = 0; index < pipeline->colors.size(); ++index)
-                add(subpass().colors[index], {stage::color_output, pipeline->colors[index]});
+                add(subpass().colors[index], {stage::color_attachment_output, pipeline->colors[index]});
             add(subpass().depth_stencil, pipeline->depth_stencil);
-            add(subpass().shading_rate, {stage::shading_rate, memory::shading_rate_read}, false);
-            add(open_->pass->density_map, {stage::density_process, memory::density_read}, false);
+            add(subpass().shading_rate,
+                {stage::fragment_shading_rate_attachment, memory::fragment_shading_rate_attachment_read}, false);
+            add(open_->pass->density_map, {stage::fragment_density_process, memory::fragment_density_map_read}, false);
         }
         return accesses;
     }

@@ -33,9 +33,9 @@ spec::Stages pipeline_stage(VkShaderStageFlagBits shader) {
     case VK_SHADER_STAGE_VERTEX_BIT:
         return stage::vertex_shader;
     case VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT:
-        return stage::tessellation_control;
+        return stage::tessellation_control_shader;
     case VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT:
-        return stage::tessellation_evaluation;
+        return stage::tessellation_evaluation_shader;
     case VK_SHADER_STAGE_GEOMETRY_BIT:
         return stage::geometry_shader;
     case VK_SHADER_STAGE_TASK_BIT_EXT:
@@ -47,7 +47,7 @@ spec::Stages pipeline_stage(VkShaderStageFlagBits shader) {
     case VK_SHADER_STAGE_COMPUTE_BIT:
         return stage::compute_shader;
     default:
-        return stage::ray_tracing;
+        return stage::ray_tracing_shader;
     }
 }
 
@@ -55,14 +55,14 @@ std::shared_ptr<Pipeline> describe_shaders(const Adversary& device, VkPipelineBi
                                            std::span<const VkPipelineShaderStageCreateInfo> shaders) {
     auto pipeline = std::make_shared<Pipeline>();
     pipeline->bind_point = bind_point;
-    pipeline->depth_stencil.stages = stage::late_tests;
+    pipeline->depth_stencil.stages = stage::late_fragment_tests;
     for (const VkPipelineShaderStageCreateInfo& shader : shaders) {
         require_modelled(shader.pNext == nullptr, "structures chained to a shader stage");
         const Reflection& reflection = device.modules.at(shader.module)->reflection;
         for (const DescriptorUse& use : reflection.uses)
             pipeline->uses.push_back({use, pipeline_stage(shader.stage)});
         if (reflection.early_tests)
-            pipeline->depth_stencil.stages = stage::early_tests;
+            pipeline->depth_stencil.stages = stage::early_fragment_tests;
     }
     return pipeline;
 }
@@ -72,12 +72,12 @@ bool compares(VkCompareOp op) {
 }
 
 spec::Accesses stencil_accesses(const VkStencilOpState& face, bool dynamic_write_mask) {
-    spec::Accesses accesses = compares(face.compareOp) ? memory::depth_stencil_read : 0;
+    spec::Accesses accesses = compares(face.compareOp) ? memory::depth_stencil_attachment_read : 0;
     for (const VkStencilOp op : {face.failOp, face.passOp, face.depthFailOp}) {
         if (op == VK_STENCIL_OP_KEEP || (face.writeMask == 0 && !dynamic_write_mask))
             continue;
         const bool overwrites = op == VK_STENCIL_OP_ZERO || op == VK_STENCIL_OP_REPLACE;
-        accesses |= memory::depth_stencil_write | (overwrites ? 0 : memory::depth_stencil_read);
+        accesses |= memory::depth_stencil_attachment_write | (overwrites ? 0 : memory::depth_stencil_attachment_read);
     }
     return accesses;
 }
@@ -87,9 +87,9 @@ spec::Accesses test_accesses(const VkGraphicsPipelineCreateInfo& info, VkImageAs
     spec::Accesses accesses = 0;
     if ((aspects & VK_IMAGE_ASPECT_DEPTH_BIT) != 0) {
         if (tests.depthBoundsTestEnable || (tests.depthTestEnable && compares(tests.depthCompareOp)))
-            accesses |= memory::depth_stencil_read;
+            accesses |= memory::depth_stencil_attachment_read;
         if (tests.depthTestEnable && tests.depthWriteEnable)
-            accesses |= memory::depth_stencil_write;
+            accesses |= memory::depth_stencil_attachment_write;
     }
     if ((aspects & VK_IMAGE_ASPECT_STENCIL_BIT) != 0 && tests.stencilTestEnable) {
         const bool dynamic = is_dynamic(info, VK_DYNAMIC_STATE_STENCIL_WRITE_MASK);
@@ -117,8 +117,8 @@ std::shared_ptr<const Pipeline> describe_graphics(Adversary& device, const VkGra
     }
     if (const auto* blend = info.pColorBlendState) {
         for (const auto& color : std::span(blend->pAttachments, blend->attachmentCount)) {
-            const spec::Accesses reads = color.blendEnable || blend->logicOpEnable ? memory::color_read : 0;
-            pipeline->colors.push_back(color.colorWriteMask != 0 ? memory::color_write | reads : 0);
+            const spec::Accesses reads = color.blendEnable || blend->logicOpEnable ? memory::color_attachment_read : 0;
+            pipeline->colors.push_back(color.colorWriteMask != 0 ? memory::color_attachment_write | reads : 0);
         }
     }
     if (info.pDepthStencilState != nullptr) {

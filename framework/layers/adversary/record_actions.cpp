@@ -11,7 +11,7 @@ constexpr VkImageLayout general = VK_IMAGE_LAYOUT_GENERAL;
 constexpr spec::Scope copy_read = {stage::copy, memory::transfer_read};
 constexpr spec::Scope copy_write = {stage::copy, memory::transfer_write};
 constexpr spec::Scope clear_write = {stage::clear, memory::transfer_write};
-constexpr spec::Scope indirect_read = {stage::draw_indirect, memory::indirect_read};
+constexpr spec::Scope indirect_read = {stage::draw_indirect, memory::indirect_command_read};
 
 spec::Access access_to(const Adversary& device, VkBuffer buffer, spec::Scope scope) {
     return {device.buffers.at(buffer), scope};
@@ -30,7 +30,7 @@ void add_addressed(const Adversary& device, Accesses& accesses, VkDeviceAddress 
 void add_bottom_levels(const Adversary& device, Accesses& accesses, spec::Stages stage) {
     for (const auto& [handle, structure] : device.structures) {
         if (!structure.top_level)
-            accesses.push_back({structure.resource, {stage, memory::acceleration_read}});
+            accesses.push_back({structure.resource, {stage, memory::acceleration_structure_read}});
     }
 }
 
@@ -41,13 +41,13 @@ spec::Accesses read_access(VkDescriptorType type) {
         return memory::uniform_read;
     case VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER:
     case VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE:
-        return memory::sampled_read;
+        return memory::shader_sampled_read;
     case VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT:
-        return memory::input_read;
+        return memory::input_attachment_read;
     case VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR:
-        return memory::acceleration_read;
+        return memory::acceleration_structure_read;
     default:
-        return memory::storage_read;
+        return memory::shader_storage_read;
     }
 }
 
@@ -61,7 +61,8 @@ void add_shader_accesses(const Adversary& device, const Recording::BindPoint& bo
             action.accesses.push_back(
                 {descriptor.resource, {use.stage, read_access(descriptor.type)}, descriptor.layers});
         if (use.writes)
-            action.accesses.push_back({descriptor.resource, {use.stage, memory::storage_write}, descriptor.layers});
+            action.accesses.push_back(
+                {descriptor.resource, {use.stage, memory::shader_storage_write}, descriptor.layers});
         if (descriptor.type == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR)
             add_bottom_levels(device, action.accesses, use.stage);
         if (descriptor.feedback_layout)
@@ -86,7 +87,7 @@ void add_conditional_call(const Adversary& device, const Recording& recording, A
         return action.calls.push_back(std::move(call));
     const VkConditionalRenderingBeginInfoEXT condition = *recording.condition;
     action.accesses.push_back(
-        access_to(device, condition.buffer, {stage::conditional_rendering, memory::predicate_read}));
+        access_to(device, condition.buffer, {stage::conditional_rendering, memory::conditional_rendering_read}));
     action.calls.emplace_back([condition, call = std::move(call)](const Table& vk, VkCommandBuffer to) {
         vk.vkCmdBeginConditionalRenderingEXT(to, &condition);
         call(vk, to);
@@ -103,7 +104,7 @@ void record_shaded(Adversary& device, VkCommandBuffer buffer, VkPipelineBindPoin
     add_shader_accesses(device, recording.bound.at(point), action);
     for (const uint32_t binding : action.pipeline->vertex_bindings) {
         action.accesses.push_back(
-            {recording.vertex_buffers.at(binding), {stage::vertex_attribute_input, memory::attribute_read}});
+            {recording.vertex_buffers.at(binding), {stage::vertex_attribute_input, memory::vertex_attribute_read}});
     }
     if (point == VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR)
         action.calls.push_back(std::move(call));
@@ -146,7 +147,8 @@ void draw_indirect(Adversary& device, VkCommandBuffer buffer, VkBuffer arguments
 void draw_byte_count(Adversary& device, VkCommandBuffer buffer, uint32_t instances, uint32_t first_instance,
                      VkBuffer counter, VkDeviceSize counter_offset, uint32_t offset, uint32_t stride) {
     // The specification names each of the two accesses for this read, in different chapters.
-    const spec::Access read = access_to(device, counter, indirect_read | spec::Scope{0, memory::counter_read});
+    const spec::Access read =
+        access_to(device, counter, indirect_read | spec::Scope{0, memory::transform_feedback_counter_read});
     record_draw<&Table::vkCmdDrawIndirectByteCountEXT>(device, buffer, {read}, instances, first_instance, counter,
                                                        counter_offset, offset, stride);
 }
@@ -167,7 +169,7 @@ void trace_rays(Adversary& device, VkCommandBuffer buffer, const Region* generat
     Accesses accesses;
     for (const Region& table : tables) {
         add_addressed(device, accesses, table.size != 0 ? table.deviceAddress : 0,
-                      {stage::ray_tracing, VK_ACCESS_2_SHADER_BINDING_TABLE_READ_BIT_KHR | memory::shader_read});
+                      {stage::ray_tracing_shader, VK_ACCESS_2_SHADER_BINDING_TABLE_READ_BIT_KHR | memory::shader_read});
     }
     record_shaded(device, buffer, VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR, accesses,
                   [=](const Table& vk, VkCommandBuffer to) {
@@ -195,16 +197,16 @@ void begin_capture(Adversary& device, VkCommandBuffer buffer, uint32_t first, ui
     Action& action = recording.capture.emplace(with_state(recording, VK_PIPELINE_BIND_POINT_GRAPHICS));
     action.once = true;
     for (const auto& [binding, resource] : recording.capture_buffers)
-        action.accesses.push_back({resource, {stage::transform_feedback, memory::feedback_write}});
-    add_counters<&Table::vkCmdBeginTransformFeedbackEXT>(device, action, memory::counter_read, first, count, counters,
-                                                         offsets);
+        action.accesses.push_back({resource, {stage::transform_feedback, memory::transform_feedback_write}});
+    add_counters<&Table::vkCmdBeginTransformFeedbackEXT>(device, action, memory::transform_feedback_counter_read, first,
+                                                         count, counters, offsets);
 }
 
 void end_capture(Adversary& device, VkCommandBuffer buffer, uint32_t first, uint32_t count, const VkBuffer* counters,
                  const VkDeviceSize* offsets) {
     Action action = *std::exchange(device.recordings.at(buffer).capture, std::nullopt);
-    add_counters<&Table::vkCmdEndTransformFeedbackEXT>(device, action, memory::counter_write, first, count, counters,
-                                                       offsets);
+    add_counters<&Table::vkCmdEndTransformFeedbackEXT>(device, action, memory::transform_feedback_counter_write, first,
+                                                       count, counters, offsets);
     record(device, buffer, std::move(action));
 }
 
@@ -293,10 +295,10 @@ void clear_image(Adversary& device, VkCommandBuffer buffer, VkImage image, VkIma
 }
 
 Accesses build_accesses(const Adversary& device, const VkAccelerationStructureBuildGeometryInfoKHR& info) {
-    constexpr spec::Stages stage = stage::acceleration_build;
+    constexpr spec::Stages stage = stage::acceleration_structure_build;
     Accesses accesses = {
-        {device.structures.at(info.dstAccelerationStructure).resource, {stage, memory::acceleration_write}}};
-    add_addressed(device, accesses, info.scratchData.deviceAddress, {stage, memory::acceleration_write});
+        {device.structures.at(info.dstAccelerationStructure).resource, {stage, memory::acceleration_structure_write}}};
+    add_addressed(device, accesses, info.scratchData.deviceAddress, {stage, memory::acceleration_structure_write});
     const auto read = [&](VkDeviceOrHostAddressConstKHR input) {
         add_addressed(device, accesses, input.deviceAddress, {stage, memory::shader_read});
     };

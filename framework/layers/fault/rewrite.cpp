@@ -92,7 +92,7 @@ bool is_site(Site site, const RenderPass& pass, size_t index) {
     case Site::fan_out:
         return fans(&Dependency::src);
     case Site::execution_only:
-        return !spec::has_write(it.effective().before.accesses);
+        return !spec::has_write(it.effective().src.accesses);
     case Site::by_region_flag:
         return (it.flags & by_region) != 0;
     case Site::view_local_flag:
@@ -127,7 +127,7 @@ spec::Masks weaken(const FaultInfo& fault, spec::Masks masks, const spec::Masks&
     const auto low_word = [](spec::Scope scope) { return spec::Scope{scope.stages & ~0U, scope.accesses & ~0U}; };
     // A barrier may pair a shader stage with reads of acceleration structures only where ray queries are on.
     const auto mix = [](spec::Scope stages, spec::Scope accesses) {
-        return spec::Scope{stages.stages, accesses.accesses & ~memory::acceleration_read};
+        return spec::Scope{stages.stages, accesses.accesses & ~memory::acceleration_structure_read};
     };
     switch (fault.slip) {
     case Slip::ignore:
@@ -149,9 +149,9 @@ spec::Masks weaken(const FaultInfo& fault, spec::Masks masks, const spec::Masks&
     case Slip::truncate:
         return {low_word(before), low_word(after)};
     case Slip::use_own_stages:
-        return {mix(own.before, before), mix(own.after, after)};
+        return {mix(own.src, before), mix(own.dst, after)};
     case Slip::use_own_accesses:
-        return {mix(before, own.before), mix(after, own.after)};
+        return {mix(before, own.src), mix(after, own.dst)};
     default:
         return masks;
     }
@@ -160,8 +160,8 @@ spec::Masks weaken(const FaultInfo& fault, spec::Masks masks, const spec::Masks&
 void weaken(const FaultInfo& fault, Dependency& dependency) {
     spec::Masks masks = weaken(fault, dependency.effective(), dependency.masks);
     if (masks != dependency.effective()) {
-        make_valid(masks.before, no_order.before.stages, dependency.src != external);
-        make_valid(masks.after, no_order.after.stages, dependency.dst != external);
+        make_valid(masks.src, no_order.src.stages, dependency.src != external);
+        make_valid(masks.dst, no_order.dst.stages, dependency.dst != external);
         (dependency.is_chained() ? dependency.barrier : dependency.masks) = masks;
     }
     int32_t& offset = dependency.view_offset;
@@ -183,10 +183,10 @@ void displace_implicit(RenderPass& pass, uint32_t src, uint32_t dst, bool keep_c
         return;
     spec::Masks masks = no_order;
     if (keep_color && src == external)
-        masks.after = {stage::fragment_shader | stage::color_output,
-                       memory::input_read | memory::color_read | memory::color_write};
+        masks.dst = {stage::fragment_shader | stage::color_attachment_output,
+                     memory::input_attachment_read | memory::color_attachment_read | memory::color_attachment_write};
     else if (keep_color)
-        masks.before = {stage::color_output, memory::color_write};
+        masks.src = {stage::color_attachment_output, memory::color_attachment_write};
     pass.dependencies.push_back({src, dst, masks});
 }
 
@@ -295,8 +295,8 @@ std::optional<layer::PipelineBarrier> rewrite(const FaultInfo& fault, layer::Pip
         return std::nullopt;
     const auto weaken_accesses = [&](auto& part) {
         const spec::Masks masks = weaken(fault, layer::masks_of(part), {});
-        part.srcAccessMask = masks.before.accesses;
-        part.dstAccessMask = masks.after.accesses;
+        part.srcAccessMask = masks.src.accesses;
+        part.dstAccessMask = masks.dst.accesses;
     };
     std::ranges::for_each(barrier.memory, weaken_accesses);
     std::ranges::for_each(barrier.images, weaken_accesses);

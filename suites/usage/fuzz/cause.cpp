@@ -57,15 +57,15 @@ void note(Words& traits, bool holds, const char* trait) {
 
 void note_dependency(Words& traits, const Dependency& dependency, const Vocabulary& device) {
     const Masks& masks = dependency.effective();
-    const Scope both = masks.before | masks.after;
+    const Scope both = masks.src | masks.dst;
     const Stages inside =
-        (dependency.src != external ? masks.before.stages : 0) | (dependency.dst != external ? masks.after.stages : 0);
+        (dependency.src != external ? masks.src.stages : 0) | (dependency.dst != external ? masks.dst.stages : 0);
     const bool self = dependency.src == dependency.dst;
     note(traits, dependency.is_chained(), "chained");
-    note(traits, self && masks.before.stages == 0, "no_source");
+    note(traits, self && masks.src.stages == 0, "no_source");
     note(traits,
-         self && (masks.before.stages & stage::framebuffer_space) != 0 &&
-             (masks.before.stages & ~stage::framebuffer_space) != 0,
+         self && (masks.src.stages & stage::framebuffer_space) != 0 &&
+             (masks.src.stages & ~stage::framebuffer_space) != 0,
          "mixed_source");
     note(traits,
          (inside & (stage::compute_shader | stage::host | expand_stages(stage::transfer) | stage::transfer) &
@@ -74,7 +74,7 @@ void note_dependency(Words& traits, const Dependency& dependency, const Vocabula
     note(traits, (both.stages & (stage::all_graphics | stage::all_commands)) != 0, "all_stages");
     note(traits, (both.stages & unsupported_on(VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT)) != 0, "video_stage");
     note(traits, (both.stages & device.disabled_stages()) != 0, "disabled_stage");
-    note(traits, (both.accesses & memory::acceleration_read) != 0, "structure_read");
+    note(traits, (both.accesses & memory::acceleration_structure_read) != 0, "structure_read");
 }
 
 // Whether no self-dependency has all the bits that the command has, in each field.
@@ -88,8 +88,8 @@ void note_barrier(Words& traits, const RenderPass& pass, const SubpassBarrier& b
     for (const Masks& masks : barrier.effective()) {
         const auto within = [&](uint64_t Scope::* field) {
             return [&, field](const Dependency& own) {
-                return (masks.before.*field & ~(own.effective().before.*field)) == 0 &&
-                       (masks.after.*field & ~(own.effective().after.*field)) == 0;
+                return (masks.src.*field & ~(own.effective().src.*field)) == 0 &&
+                       (masks.dst.*field & ~(own.effective().dst.*field)) == 0;
             };
         };
         note(traits, none_has(within(&Scope::stages)), "other_stages");

@@ -1,7 +1,7 @@
 // Draws calls that are valid but for a few slips: each choice is made well, except now and then.
+#include "base/random.hpp"
 #include "layers/null_driver/identity.hpp"
 #include "spec/flag_rules.hpp"
-#include "spec/random.hpp"
 #include "usage/fuzz/specimen.hpp"
 
 #include <bit>
@@ -120,7 +120,7 @@ private:
 
     Masks masks(uint32_t src, uint32_t dst, bool wide) {
         static const Stages graphics = certain_stages(stage::all_graphics) | stage::vertex_input |
-                                       stage::pre_rasterization | stage::all_graphics | stage::all_commands |
+                                       stage::pre_rasterization_shaders | stage::all_graphics | stage::all_commands |
                                        stage::top_of_pipe | stage::bottom_of_pipe;
         const Scope before = scope(src == external ? ~Stages{0} : graphics, wide);
         const bool confined = src == dst && has_framebuffer_stage(before.stages) != Answer::no && !slip();
@@ -133,7 +133,7 @@ private:
                                    ? pass.subpasses[dependency.src].view_mask
                                    : 0;
         VkDependencyFlags drawn = 0;
-        if (random_.one_in(3) || (self && has_framebuffer_stage(dependency.effective().before.stages) != Answer::no))
+        if (random_.one_in(3) || (self && has_framebuffer_stage(dependency.effective().src.stages) != Answer::no))
             drawn |= by_region;
         if (views != 0 && (random_.one_in(2) || (self && std::popcount(views) > 1)))
             drawn |= view_local;
@@ -232,7 +232,7 @@ private:
         for (uint32_t count = random_.pick({1U, 1U, 1U, 1U, 2U, 2U, 0U}); count != 0; --count) {
             const Masks outer = random_.one_in(4) ? random_.pick(pass.dependencies).effective() : model.effective();
             const Masks other = masks(0, 0, !drawn.legacy);
-            drawn.barriers.push_back({near(outer.before, other.before), near(outer.after, other.after)});
+            drawn.barriers.push_back({near(outer.src, other.src), near(outer.dst, other.dst)});
         }
         if (!pass.attachments.empty() && random_.one_in(2))
             drawn.kind = slip() ? SubpassBarrier::Kind::buffer : SubpassBarrier::Kind::image;
@@ -247,10 +247,10 @@ private:
         Masks& effective = changed.is_chained() ? changed.barrier : changed.masks;
         switch (random_.below(8)) {
         case 0:
-            effective.before = other.before;
+            effective.src = other.src;
             break;
         case 1:
-            effective.after = other.after;
+            effective.dst = other.dst;
             break;
         case 2:
             changed.flags ^= one_of(0b111);

@@ -106,10 +106,10 @@ private:
     }
 
     static void list_fields(Fields& fields, Masks& masks) {
-        fields("src_stages", Mask{masks.before.stages, stage_names})("src_accesses",
-                                                                     Mask{masks.before.accesses, access_names});
-        fields("dst_stages", Mask{masks.after.stages, stage_names})("dst_accesses",
-                                                                    Mask{masks.after.accesses, access_names});
+        fields("src_stages", Mask{masks.src.stages, stage_names})("src_accesses",
+                                                                  Mask{masks.src.accesses, access_names});
+        fields("dst_stages", Mask{masks.dst.stages, stage_names})("dst_accesses",
+                                                                  Mask{masks.dst.accesses, access_names});
     }
 
     static void list_fields(Fields& fields, Dependency& dependency) {

@@ -55,7 +55,7 @@ public:
         subpasses();
         barrier();
         flags();
-        for (Scope Masks::* side : {&Masks::before, &Masks::after})
+        for (Scope Masks::* side : {&Masks::src, &Masks::dst})
             scopes(side);
         for (const Feature feature : usage_.features.list())
             step([&](Usage& usage) { usage.features.remove(feature); });

@@ -47,7 +47,7 @@ private:
 };
 
 bool fits_32_bits(const Masks& masks) {
-    const Scope both = masks.before | masks.after;
+    const Scope both = masks.src | masks.dst;
     return (both.stages | both.accesses) <= UINT32_MAX;
 }
 
@@ -105,7 +105,7 @@ std::string unfitness_of(const Usage& usage, const SubpassBarrier& barrier) {
         return "the masks of vkCmdPipelineBarrier have only 32 bits";
     Stages stages = 0;
     for (const Masks& masks : barrier.barriers)
-        stages |= masks.before.stages | masks.after.stages;
+        stages |= masks.src.stages | masks.dst.stages;
     constexpr VkDependencyFlags flags =
         by_region | view_local | VK_DEPENDENCY_DEVICE_GROUP_BIT | VK_DEPENDENCY_FEEDBACK_LOOP_BIT_EXT;
     if ((barrier.flags & ~flags) != 0 || (stages & unsupported_on(null_driver::universal_family)) != 0)

@@ -1,7 +1,7 @@
 // Generated usage values: how they are drawn, simplified, saved and put down to a cause.
 #pragma once
 
-#include "runner/fuzz.hpp"
+#include "cases/generator.hpp"
 #include "spec/usage.hpp"
 
 namespace vksubpass::usage {

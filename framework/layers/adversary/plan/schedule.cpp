@@ -16,8 +16,9 @@ constexpr spec::Reading reading = spec::Reading::generous;
 
 // As opposed to an access whose address a shader or a buffer's contents decide.
 bool on_own_pixel(const Event& event) {
-    return (event.scope.accesses & (memory::color_read | memory::color_write | memory::depth_stencil_read |
-                                    memory::depth_stencil_write | memory::input_read)) != 0;
+    return (event.scope.accesses &
+            (memory::color_attachment_read | memory::color_attachment_write | memory::depth_stencil_attachment_read |
+             memory::depth_stencil_attachment_write | memory::input_attachment_read)) != 0;
 }
 
 // One event as one step makes it.

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace vksubpass::gpu {
+namespace vksubpass {
 
 std::filesystem::path executable_path();
 // The folder of the project's own layers and null driver.
@@ -37,4 +37,4 @@ private:
     std::map<std::string, std::optional<std::string>> original_;
 };
 
-} // namespace vksubpass::gpu
+} // namespace vksubpass

@@ -1,7 +1,7 @@
 // Suites and their cases. A suite is listed only when a selection can match it, and a case is built only when needed.
 #pragma once
 
-#include "report/result.hpp"
+#include "cases/result.hpp"
 
 #include <functional>
 #include <memory>

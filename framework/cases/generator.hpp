@@ -1,7 +1,7 @@
 // Generators of random cases, for `vksubpass fuzz` and `vksubpass replay`.
 #pragma once
 
-#include "runner/catalog.hpp"
+#include "cases/catalog.hpp"
 
 #include <nlohmann/json_fwd.hpp>
 

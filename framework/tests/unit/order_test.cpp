@@ -1,6 +1,6 @@
 // Happens-before by example, with the answers that the specification gives, and then its laws on random passes.
+#include "base/random.hpp"
 #include "spec/order.hpp"
-#include "spec/random.hpp"
 
 #include <array>
 #include <gtest/gtest.h>
@@ -9,14 +9,14 @@
 namespace vksubpass::spec {
 namespace {
 
-constexpr Scope fs_write = {stage::fragment_shader, memory::storage_write};
-constexpr Scope fs_read = {stage::fragment_shader, memory::storage_read};
-constexpr Scope vs_read = {stage::vertex_shader, memory::storage_read};
-constexpr Scope input_read = {stage::fragment_shader, memory::input_read};
-constexpr Scope color_write = {stage::color_output, memory::color_write};
-constexpr Scope color_read = {stage::color_output, memory::color_read};
-constexpr Scope early_read = {stage::early_tests, memory::depth_stencil_read};
-constexpr Scope late_write = {stage::late_tests, memory::depth_stencil_write};
+constexpr Scope fs_write = {stage::fragment_shader, memory::shader_storage_write};
+constexpr Scope fs_read = {stage::fragment_shader, memory::shader_storage_read};
+constexpr Scope vs_read = {stage::vertex_shader, memory::shader_storage_read};
+constexpr Scope input_read = {stage::fragment_shader, memory::input_attachment_read};
+constexpr Scope color_write = {stage::color_attachment_output, memory::color_attachment_write};
+constexpr Scope color_read = {stage::color_attachment_output, memory::color_attachment_read};
+constexpr Scope early_read = {stage::early_fragment_tests, memory::depth_stencil_attachment_read};
+constexpr Scope late_write = {stage::late_fragment_tests, memory::depth_stencil_attachment_write};
 constexpr Scope copy_write = {stage::copy, memory::transfer_write}, copy_read = {stage::copy, memory::transfer_read};
 constexpr Scope vertex = {stage::vertex_shader}, fragment = {stage::fragment_shader};
 constexpr VkImageLayout general = VK_IMAGE_LAYOUT_GENERAL, read_only = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
@@ -72,7 +72,8 @@ TEST(Scope, CompoundFlagsStandForTheirMembers) {
     const Stages graphics = stage::index_input | stage::mesh_shader, others = stage::compute_shader | stage::copy;
     EXPECT_EQ(expand_stages(stage::all_graphics) & (graphics | others), graphics);
     EXPECT_EQ(expand_stages(stage::all_commands) & (graphics | others | stage::host), graphics | others);
-    EXPECT_EQ(expand_accesses(memory::shader_read) & (memory::sampled_read | memory::input_read), memory::sampled_read);
+    EXPECT_EQ(expand_accesses(memory::shader_read) & (memory::shader_sampled_read | memory::input_attachment_read),
+              memory::shader_sampled_read);
     EXPECT_TRUE(has_write(memory::memory_write) && !has_write(memory::memory_read));
 }
 
@@ -108,17 +109,17 @@ TEST(Order, AReadAfterAWriteNeedsAllFourMasks) {
     EXPECT_EQ(across(write, read, {fragment, vs_read}), "race");
     EXPECT_EQ(across(write, read, {fs_write, vertex}), "race");
     // Logical order widens the synchronization scopes, never the access scopes.
-    EXPECT_EQ(across(write, read, {{stage::color_output, memory::memory_write}, vs_read}), "race");
+    EXPECT_EQ(across(write, read, {{stage::color_attachment_output, memory::memory_write}, vs_read}), "race");
     EXPECT_EQ(across(write, read, {fs_write, {stage::draw_indirect, memory::memory_read}}), "race");
 }
 
 TEST(Order, AWriteNeedsExecutionAfterAReadAndMemoryAfterAWrite) {
     const Access write = on_buffer(fs_write), read = on_buffer(fs_read);
     EXPECT_EQ(across(read, read, {}), "ordered");
-    EXPECT_EQ(across(read, write, {{stage::color_output}, vertex}), "ordered");
+    EXPECT_EQ(across(read, write, {{stage::color_attachment_output}, vertex}), "ordered");
     EXPECT_EQ(across(read, write, {{stage::bottom_of_pipe}, {stage::top_of_pipe}}), "ordered");
     EXPECT_EQ(across(read, write, {vertex, fragment}), "race");
-    EXPECT_EQ(across(read, write, {fragment, {stage::color_output}}), "race");
+    EXPECT_EQ(across(read, write, {fragment, {stage::color_attachment_output}}), "race");
     EXPECT_EQ(across(write, write, {fs_write, fs_write}), "ordered");
     EXPECT_EQ(across(write, write, {fragment, fs_write}), "race");
     EXPECT_EQ(across(write, write, {fs_write, fragment}), "unclear");
@@ -216,8 +217,10 @@ TEST(Timeline, LoadsAndStoresHaveTheStagesAndAccessesOfTheirFormat) {
     EXPECT_EQ(around({}, color, color_write, color_write), "race");
     EXPECT_EQ(around({.load = VK_ATTACHMENT_LOAD_OP_CLEAR}, color, color_write, color_write), "ordered");
     EXPECT_NE(around({VK_FORMAT_D16_UNORM}, depth, early_read, late_write), "race");
-    EXPECT_EQ(around({VK_FORMAT_D16_UNORM}, depth, {stage::late_tests, memory::memory_read}, late_write), "race");
-    EXPECT_EQ(around({VK_FORMAT_D16_UNORM}, depth, early_read, {stage::early_tests, memory::memory_write}), "race");
+    EXPECT_EQ(around({VK_FORMAT_D16_UNORM}, depth, {stage::late_fragment_tests, memory::memory_read}, late_write),
+              "race");
+    EXPECT_EQ(around({VK_FORMAT_D16_UNORM}, depth, early_read, {stage::early_fragment_tests, memory::memory_write}),
+              "race");
 }
 
 TEST(Timeline, AClearingLoadNeedNotBeVisibleToAnInputAttachment) {
@@ -272,9 +275,9 @@ TEST(Timeline, ATransitionIsAWriteBetweenAvailabilityAndVisibility) {
     const Dependency in = {external, 0, {fragment, color_read | color_write}};
     const Dependency out = {0, external, {color_write, fs_read}};
     EXPECT_EQ(verdict(frame.with({in, out})), "ordered");
-    EXPECT_EQ(verdict(frame.with({{external, 0, {vertex, in.masks.after}}, out})), "race");
-    EXPECT_EQ(verdict(frame.with({{external, 0, {fragment, {stage::color_output}}}, out})), "race");
-    EXPECT_EQ(verdict(frame.with({in, {0, external, {{stage::color_output}, fs_read}}})), "race");
+    EXPECT_EQ(verdict(frame.with({{external, 0, {vertex, in.masks.dst}}, out})), "race");
+    EXPECT_EQ(verdict(frame.with({{external, 0, {fragment, {stage::color_attachment_output}}}, out})), "race");
+    EXPECT_EQ(verdict(frame.with({in, {0, external, {{stage::color_attachment_output}, fs_read}}})), "race");
     // The implicit dependencies have empty scopes on the outside.
     EXPECT_TRUE(verdict(frame.with({in})) == "race" && verdict(frame.with({out})) == "race");
 }
@@ -419,7 +422,7 @@ TEST(OrderLaws, AnotherDependencyAddsNoRaceUnlessItDisplacesAnImplicitOne) {
 TEST(OrderLaws, WiderMasksAndFewerFlagsAddNoRace) {
     const auto widen = [](Sample& sample) {
         Dependency& dependency = sample.dependencies.front();
-        Scope& scope = sample.random.one_in(2) ? dependency.masks.before : dependency.masks.after;
+        Scope& scope = sample.random.one_in(2) ? dependency.masks.src : dependency.masks.dst;
         if (dependency.view_offset == 0)
             scope = scope | sample.scope(0);
     };

@@ -1,4 +1,4 @@
-#include "gpu/host.hpp"
+#include "base/environment.hpp"
 
 #include <cstdlib>
 #include <cstring>
@@ -11,7 +11,7 @@
 #include <unistd.h>
 #endif
 
-namespace vksubpass::gpu {
+namespace vksubpass {
 
 #ifdef _WIN32
 
@@ -98,4 +98,4 @@ void ScopedEnvironment::search_first(const std::string& name, const std::filesys
     set(name, others ? folder.string() + path_separator + *others : folder.string());
 }
 
-} // namespace vksubpass::gpu
+} // namespace vksubpass

@@ -1,6 +1,6 @@
-#include "report/result.hpp"
+#include "cases/result.hpp"
 
-#include "report/text.hpp"
+#include "base/text.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "spec/random.hpp"
+#include "base/random.hpp"
 
 #include <algorithm>
 #include <gtest/gtest.h>

@@ -1,8 +1,8 @@
 // The adversary's scheduling, without a device: examples, then random passes run on a model of memory.
+#include "base/random.hpp"
 #include "layers/adversary/plan/delta.hpp"
 #include "layers/adversary/plan/schedule.hpp"
 #include "spec/order.hpp"
-#include "spec/random.hpp"
 
 #include <gtest/gtest.h>
 #include <map>
@@ -16,8 +16,8 @@ using spec::Masks;
 using spec::Scope;
 using Positions = std::vector<uint32_t>;
 
-constexpr Scope writing = {stage::fragment_shader, memory::storage_write};
-constexpr Scope reading = {stage::fragment_shader, memory::storage_read};
+constexpr Scope writing = {stage::fragment_shader, memory::shader_storage_write};
+constexpr Scope reading = {stage::fragment_shader, memory::shader_storage_read};
 constexpr Scope execution = {stage::fragment_shader};
 
 // Two commands on one resource, with a barrier between them unless it has no stages.

@@ -1,11 +1,11 @@
 // Scenarios as values: their formats, and how they are generated, saved and shrunk.
+#include "base/random.hpp"
 #include "gpu/session.hpp"
 #include "judges/plan_check.hpp"
 #include "scenario/generator.hpp"
 #include "scenario/json.hpp"
 #include "scenario/repair.hpp"
 #include "scenario/soundness.hpp"
-#include "spec/random.hpp"
 
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>

@@ -126,7 +126,7 @@ TEST(Rules, AVerdictRestsOnItsNewestPart) {
     EXPECT_EQ(release(vertex, 0), 0U);
     EXPECT_EQ(release({stage::all_commands}, 0), 315U);
     EXPECT_EQ(release({stage::all_commands}, external), 0U);
-    EXPECT_EQ(release({stage::acceleration_build}, external), 313U);
+    EXPECT_EQ(release({stage::acceleration_structure_build}, external), 313U);
 }
 
 // "Fail missed A"

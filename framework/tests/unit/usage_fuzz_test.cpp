@@ -1,6 +1,6 @@
 // The generator of calls for the validation layer, its saved form and its shrinking.
+#include "base/random.hpp"
 #include "gpu/errors.hpp"
-#include "spec/random.hpp"
 #include "usage/fuzz/specimen.hpp"
 
 #include <gtest/gtest.h>

@@ -1,6 +1,6 @@
 // The faults as rewrites of render passes, without a device.
+#include "base/random.hpp"
 #include "layers/fault/rewrite.hpp"
-#include "spec/random.hpp"
 #include "spec/rules.hpp"
 
 #include <gtest/gtest.h>
@@ -80,14 +80,14 @@ TEST(Faults, LeaveAValidPassValid) {
 
 TEST(Faults, LoseAStageTogetherWithTheAccessesThatOnlyItMakes) {
     const spec::Scope shader = {stage::fragment_shader, memory::shader_write};
-    const spec::Scope color = {stage::color_output, memory::color_write};
+    const spec::Scope color = {stage::color_attachment_output, memory::color_attachment_write};
     const spec::RenderPass pass = {.subpasses = {{}, {}}, .dependencies = {{0, 1, {shader | color, color}}}};
     EXPECT_EQ(rewrite(named("lose_src_color_attachment_output"), pass).pass.dependencies.at(0).masks,
               (spec::Masks{shader, color}));
 }
 
 TEST(Faults, RemoveAnIgnoredDependencyUnlessARuleRequiresIt) {
-    const spec::Scope color = {stage::color_output, memory::color_write};
+    const spec::Scope color = {stage::color_attachment_output, memory::color_attachment_write};
     spec::RenderPass pass = {.attachments = {{}},
                              .subpasses = {{.colors = {{0}}}, {.preserves = {0}}},
                              .dependencies = {{0, 1, {color, color}}}};

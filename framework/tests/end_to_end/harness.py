@@ -8,7 +8,7 @@ import unittest
 from pathlib import Path
 from typing import Any
 
-SOURCE = Path(__file__).resolve().parents[2]
+SOURCE = Path(__file__).resolve().parents[3]
 REAL = Path(os.environ["VKSUBPASS"]).resolve()
 MOCK = REAL.with_stem("vksubpass_mock")
 

@@ -1,5 +1,5 @@
-#include "runner/catalog.hpp"
-#include "runner/fuzz.hpp"
+#include "cases/catalog.hpp"
+#include "cases/generator.hpp"
 
 #include <algorithm>
 

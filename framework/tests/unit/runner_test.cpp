@@ -1,8 +1,8 @@
 // The pure parts of the runner and the reports.
-#include "report/text.hpp"
+#include "base/random.hpp"
+#include "base/text.hpp"
 #include "runner/names.hpp"
 #include "runner/selection.hpp"
-#include "spec/random.hpp"
 
 #include <algorithm>
 #include <gtest/gtest.h>

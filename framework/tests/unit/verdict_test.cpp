@@ -1,8 +1,8 @@
 // What turns a verdict: one wrong byte, a message that should not have come, and one that should have.
+#include "base/random.hpp"
 #include "judges/hazard_check.hpp"
 #include "judges/render_check.hpp"
 #include "judges/scenario_suite.hpp"
-#include "spec/random.hpp"
 
 #include <gtest/gtest.h>
 
@@ -70,7 +70,7 @@ TEST(DriverVerdict, AMessageWarnsAndNeverHidesWrongData) {
 
 TEST(DriverVerdict, WrongDataOnlyWarnsWhereTheSpecificationIsUnclear) {
     const Plan plan = plan_for(hazard("compute_buffer_write", "vertex_buffer_read", Boundary::incoming)
-                                   .across({.before = {stage::all_commands, memory::memory_write}}));
+                                   .across({.src_scope = {stage::all_commands, memory::memory_write}}));
     EXPECT_EQ(verdict(plan, {in_reverse(plan)}).status, Status::warn);
 }
 
