@@ -17,6 +17,9 @@ std::string counted(uint64_t count, std::string_view noun);
 // Each line that is not empty starts with the prefix, and every line ends with a newline.
 std::string indented(std::string_view text, std::string_view prefix);
 
+// For a misspelt name: "; the nearest are a, b, c"
+std::string nearest(std::string_view word, const std::vector<std::string>& valid);
+
 // Valid UTF-8 whose only control characters are newline and tab: safe for XML and for a terminal.
 std::string printable(std::string_view text);
 // The same, on one line.

@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <memory>
+#include <source_location>
 #include <span>
 #include <string_view>
 
@@ -19,6 +20,8 @@ struct Topics {
     std::vector<std::string> required; // the features and extensions that its device has on
     std::vector<std::string> withheld; // those that it deliberately leaves off
     std::vector<std::string> vuids;
+    Facts facts;
+    uint32_t size = 0; // the smallest case of a problem is its simplest
 };
 
 // A case's value together with the judge for that kind of value.
@@ -29,14 +32,15 @@ public:
     [[nodiscard]] virtual Topics topics() const = 0;
     // The operations and exact create-info values, for --explain.
     [[nodiscard]] virtual std::string explain() const = 0;
-    // Fills in the status, reason, control, findings, graph and pictures. Throws what gpu/errors.hpp lists.
+    // Fills in the status, reason, signature, control, findings and figures. Throws what gpu/errors.hpp lists.
     [[nodiscard]] virtual Result run(gpu::Session& session) const = 0;
 };
 
 struct Case {
     std::string name; // "suite.case"
     std::function<std::unique_ptr<Check>()> build;
-    uint64_t device_key = 0; // cases with the same key use the same device, and run best one after another
+    uint64_t device_key = 0;     // cases with the same key use the same device, and run best one after another
+    std::source_location source; // the line that added it, which a failure shows
 };
 
 struct Suite {

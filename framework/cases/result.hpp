@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace vksubpass {
@@ -15,6 +16,10 @@ enum class Status { pass, fail, skip, warn, crash, timeout, missing, expected_fa
 
 // Whether the case went wrong once its dependency was taken away.
 enum class Control { none, shown, hidden };
+
+// What is true of a case whatever its result, as pairs such as {"boundary", "into the pass"}. A name may come several
+// times. A problem is described by the facts that its cases share and their passing neighbours lack.
+using Facts = std::vector<std::pair<std::string, std::string>>;
 
 struct Finding {
     enum class Kind { wrong_data, missed, false_positive, wrong_id, error };
@@ -63,6 +68,13 @@ struct Result {
     std::vector<Picture> pictures;
     std::optional<Status> observed; // what happened, where an expectation file changed the status
     std::string again;              // the command that repeats a case that did not pass
+    // Of a failure or a warning: neutral facts that are the same from run to run, with ": " after the kind of finding.
+    // "wrong data: READ_AFTER_WRITE FRAGMENT_SHADER -> VERTEX_SHADER between subpasses"
+    std::string signature;
+    std::string source;       // where the case is written: "suites/render/masks.cpp:12"
+    bool cannot_fail = false; // a layer case that can only pass or warn
+    Facts facts;              // from the case's topics
+    uint32_t size = 0;        // likewise
 };
 
 // As in results.json: "driver", "ExpectedFail", "wrong_data".

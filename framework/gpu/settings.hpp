@@ -20,6 +20,9 @@ struct Settings {
     uint64_t seed = 1;
     std::chrono::duration<double> timeout{60};
     uint32_t pooled_devices = 8; // one of lavapipe's holds 30 MiB or more
+    bool record_only = false;    // compile and record, but submit nothing
+    bool isolate = false;        // a fresh device, and no reused object, for each case
+    bool quarantine = true;      // skip the cases that are known to endanger this driver's device
 };
 
 } // namespace vksubpass

@@ -20,8 +20,8 @@ bool is_plain_pass(const Reply& reply) {
 } // namespace
 
 std::string encode(const WorkerSetup& setup) {
-    const auto& [device, validation, api_version, adversary, fault, control, repeat, seed, timeout, pooled_devices] =
-        setup.settings;
+    const auto& [device, validation, api_version, adversary, fault, control, repeat, seed, timeout, pooled_devices,
+                 record_only, isolate, quarantine] = setup.settings;
     return json_text({device, validation, api_version, adversary, fault, control, repeat, seed, timeout.count(),
                       pooled_devices, setup.with_topics}) +
            "\n";

@@ -4,10 +4,7 @@
 #include "gpu/errors.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <re2/re2.h>
-#include <set>
-#include <tuple>
 
 namespace vksubpass {
 namespace {
@@ -26,20 +23,6 @@ std::string expression_for(std::string_view glob) {
         }
     }
     return expression;
-}
-
-size_t edit_distance(std::string_view from, std::string_view to) {
-    std::vector<size_t> row(to.size() + 1);
-    std::iota(row.begin(), row.end(), 0);
-    for (const char letter : from) {
-        size_t diagonal = row[0]++;
-        for (size_t at = 1; at < row.size(); ++at) {
-            const size_t replaced = diagonal + (letter == to[at - 1] ? 0 : 1);
-            diagonal = row[at];
-            row[at] = std::min({replaced, row[at] + 1, row[at - 1] + 1});
-        }
-    }
-    return row.back();
 }
 
 } // namespace
@@ -90,22 +73,6 @@ std::vector<std::string> Globs::unmatched() const {
         if (!glob.matched)
             patterns.push_back(glob.pattern);
     return patterns;
-}
-
-std::string nearest(std::string_view word, const std::vector<std::string>& valid) {
-    constexpr size_t longest_word = 200, most_shown = 3;
-    const std::string wanted = lower_case(word.substr(0, longest_word));
-    std::set<std::tuple<bool, size_t, std::string_view>> ranked;
-    for (const std::string& name : valid) {
-        const std::string lower = lower_case(name);
-        ranked.emplace(lower.find(wanted) == std::string::npos, edit_distance(wanted, lower), name);
-        if (ranked.size() > most_shown)
-            ranked.erase(std::prev(ranked.end()));
-    }
-    std::string text;
-    for (const auto& [lacks_word, distance, name] : ranked)
-        text.append(text.empty() ? "; the nearest are " : ", ").append(name);
-    return text;
 }
 
 } // namespace vksubpass

@@ -1,4 +1,4 @@
-// Matching names against globs, and finding those that a misspelt one was meant for.
+// Matching names against globs.
 #pragma once
 
 #include <map>
@@ -35,8 +35,5 @@ private:
     std::map<std::string, bool> names_; // and whether each has matched
     std::vector<Glob> globs_;
 };
-
-// "; the nearest are a, b, c"
-std::string nearest(std::string_view word, const std::vector<std::string>& valid);
 
 } // namespace vksubpass
