@@ -79,11 +79,19 @@ TEST(Scope, CompoundFlagsStandForTheirMembers) {
 
 TEST(Scope, SourcesReachBackAndDestinationsForward) {
     using namespace stage;
-    const std::array primitive = {draw_indirect,   index_input,          vertex_attribute_input,
-                                  vertex_shader,   tessellation_control, tessellation_evaluation,
-                                  geometry_shader, transform_feedback,   shading_rate,
-                                  early_tests,     fragment_shader,      late_tests,
-                                  color_output};
+    const std::array primitive = {draw_indirect,
+                                  index_input,
+                                  vertex_attribute_input,
+                                  vertex_shader,
+                                  tessellation_control_shader,
+                                  tessellation_evaluation_shader,
+                                  geometry_shader,
+                                  transform_feedback,
+                                  fragment_shading_rate_attachment,
+                                  early_fragment_tests,
+                                  fragment_shader,
+                                  late_tests,
+                                  color_attachment_output};
     for (size_t i = 0; i < primitive.size(); ++i) {
         for (size_t j = 0; j < primitive.size(); ++j) {
             EXPECT_EQ((first_scope(primitive[i]) & primitive[j]) != 0, j <= i) << i << ", " << j;
@@ -91,8 +99,9 @@ TEST(Scope, SourcesReachBackAndDestinationsForward) {
         }
     }
     EXPECT_EQ(second_scope(task_shader) & (mesh_shader | geometry_shader), mesh_shader);
-    EXPECT_EQ(first_scope(color_output) & conditional_rendering, 0U);
-    EXPECT_EQ(second_scope(density_process) & (shading_rate | early_tests), early_tests);
+    EXPECT_EQ(first_scope(color_attachment_output) & conditional_rendering, 0U);
+    EXPECT_EQ(second_scope(fragment_density_process) & (fragment_shading_rate_attachment | early_fragment_tests),
+              early_tests);
     EXPECT_EQ(first_scope(top_of_pipe) | second_scope(bottom_of_pipe), 0U);
     EXPECT_EQ(first_scope(bottom_of_pipe) & second_scope(top_of_pipe), expand_stages(all_commands));
 }
