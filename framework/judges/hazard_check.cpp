@@ -66,7 +66,8 @@ struct Expectation {
         const auto named = [&](const spec::Race& race) {
             for (uint32_t other = 0; other < timeline.events().size(); ++other)
                 for (const spec::Race pair : {spec::Race{other, race.second}, spec::Race{race.first, other}})
-                    if (pair.first < pair.second && conflict(event(pair.first), event(pair.second), Reading::strict) &&
+                    if (pair.first < pair.second &&
+                        conflict(timeline, event(pair.first), event(pair.second), Reading::strict) &&
                         hazard_name(pair) == id)
                         return true;
             return false;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "scenario/plan.hpp"
-#include "spec/order.hpp"
+#include "spec/races.hpp"
 
 namespace vksubpass {
 

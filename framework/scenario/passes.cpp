@@ -142,14 +142,14 @@ private:
                                         .initial_layout = under_test_ ? store.layout_before : layout,
                                         .final_layout = under_test_ ? store.layout_after : layout};
         if (step.kind().role == PassRole::clears) {
-            description.load = VK_ATTACHMENT_LOAD_OP_CLEAR;
+            description.load_op = description.stencil_load_op = VK_ATTACHMENT_LOAD_OP_CLEAR;
             // The usual way to clear, where no pixel has to survive.
             if (under_test_ && plan_.scenario.layouts == Layouts::transitioned && plan_.scenario.margin == 0 &&
                 plan_.views(step) == plan_.all_layers())
                 description.initial_layout = VK_IMAGE_LAYOUT_UNDEFINED;
         }
         if (store.used_as(Use::density_map))
-            description.store = VK_ATTACHMENT_STORE_OP_DONT_CARE;
+            description.store_op = VK_ATTACHMENT_STORE_OP_DONT_CARE;
         pass_.stores.push_back(index);
         pass_.info.attachments.push_back(description);
         return {attachment, layout};

@@ -240,7 +240,8 @@ bool reads_undefined(const Plan& plan, const spec::Timeline& timeline) {
     for (const spec::Event& event : timeline.events()) {
         if (event.discards)
             undefined[event.resource] |= event.layers;
-        else if (!event.writes && (undefined[event.resource] & event.layers) != 0)
+        else if (!event.writes && !(event.doubtful && event.origin == spec::Origin::resolve) &&
+                 (undefined[event.resource] & event.layers) != 0)
             return true;
         else if (event.writes && event.origin != spec::Origin::transition && event.origin != spec::Origin::store)
             undefined[event.resource] &= plan.scenario.margin == 0 ? ~event.layers : ~0U;

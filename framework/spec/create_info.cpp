@@ -36,7 +36,7 @@ public:
     // Puts a structure at the head of a pNext chain.
     template <class Structure>
     void chain(const void*& head, Structure structure) {
-        structure.pNext = head;
+        structure.pNext = const_cast<void*>(head); // some structures declare it without const
         head = keep(structure);
     }
 
@@ -55,39 +55,65 @@ Structure with_type(VkStructureType type) {
 }
 
 template <class Out>
-Out spell_attachment(const Attachment& attachment) {
+Out spell_attachment(Arena& arena, const Attachment& attachment) {
     auto out = with_type<Out>(VK_STRUCTURE_TYPE_ATTACHMENT_DESCRIPTION_2);
     const bool stencil = (aspects_of(attachment.format) & VK_IMAGE_ASPECT_STENCIL_BIT) != 0;
+    out.flags = attachment.flags;
     out.format = attachment.format;
     out.samples = attachment.samples;
-    out.loadOp = attachment.load;
-    out.storeOp = attachment.store;
-    out.stencilLoadOp = stencil ? attachment.load : VK_ATTACHMENT_LOAD_OP_DONT_CARE;
-    out.stencilStoreOp = stencil ? attachment.store : VK_ATTACHMENT_STORE_OP_DONT_CARE;
+    out.loadOp = attachment.load_op;
+    out.storeOp = attachment.store_op;
+    out.stencilLoadOp = stencil ? attachment.stencil_load_op : VK_ATTACHMENT_LOAD_OP_DONT_CARE;
+    out.stencilStoreOp = stencil ? attachment.stencil_store_op : VK_ATTACHMENT_STORE_OP_DONT_CARE;
     out.initialLayout = attachment.initial_layout;
     out.finalLayout = attachment.final_layout;
+    if constexpr (requires { out.pNext; }) {
+        if (attachment.stencil_initial_layout || attachment.stencil_final_layout)
+            arena.chain(out.pNext,
+                        VkAttachmentDescriptionStencilLayout{
+                            .sType = VK_STRUCTURE_TYPE_ATTACHMENT_DESCRIPTION_STENCIL_LAYOUT,
+                            .stencilInitialLayout = attachment.initial_layout_of(VK_IMAGE_ASPECT_STENCIL_BIT),
+                            .stencilFinalLayout = attachment.final_layout_of(VK_IMAGE_ASPECT_STENCIL_BIT)});
+    }
     return out;
 }
 
 template <class Out>
-Out spell_reference(const Reference& reference) {
+Out spell_reference(Arena& arena, const Reference& reference) {
     auto out = with_type<Out>(VK_STRUCTURE_TYPE_ATTACHMENT_REFERENCE_2);
     out.attachment = reference.attachment;
     out.layout = reference.layout;
+    if constexpr (requires { out.pNext; }) {
+        if (reference.stencil_layout)
+            arena.chain(out.pNext, VkAttachmentReferenceStencilLayout{
+                                       .sType = VK_STRUCTURE_TYPE_ATTACHMENT_REFERENCE_STENCIL_LAYOUT,
+                                       .stencilLayout = *reference.stencil_layout});
+    }
     return out;
+}
+
+template <class Out>
+const Out* spell_attachments(Arena& arena, const std::vector<Attachment>& attachments) {
+    return arena.array(attachments, [&](const Attachment& one) { return spell_attachment<Out>(arena, one); });
+}
+
+template <class Out>
+const Out* spell_references(Arena& arena, const std::vector<Reference>& references) {
+    return arena.array(references, [&](const Reference& one) { return spell_reference<Out>(arena, one); });
 }
 
 template <class Out, class OutReference>
 Out spell_subpass(Arena& arena, const Subpass& subpass, const OutReference* inputs) {
     auto out = with_type<Out>(VK_STRUCTURE_TYPE_SUBPASS_DESCRIPTION_2);
+    out.flags = subpass.flags;
     out.pipelineBindPoint = VK_PIPELINE_BIND_POINT_GRAPHICS;
     out.inputAttachmentCount = count(subpass.inputs);
     out.pInputAttachments = inputs;
     out.colorAttachmentCount = count(subpass.colors);
-    out.pColorAttachments = arena.array(subpass.colors, spell_reference<OutReference>);
-    out.pResolveAttachments = arena.array(subpass.resolves, spell_reference<OutReference>);
+    out.pColorAttachments = spell_references<OutReference>(arena, subpass.colors);
+    out.pResolveAttachments = spell_references<OutReference>(arena, subpass.resolves);
     if (subpass.depth_stencil.used())
-        out.pDepthStencilAttachment = arena.keep(spell_reference<OutReference>(subpass.depth_stencil));
+        out.pDepthStencilAttachment = arena.keep(spell_reference<OutReference>(arena, subpass.depth_stencil));
     out.preserveAttachmentCount = count(subpass.preserves);
     out.pPreserveAttachments = arena.array(subpass.preserves);
     return out;
@@ -114,8 +140,9 @@ Out spell_counts(Arena& arena, const RenderPass& pass, VkStructureType type) {
     out.dependencyCount = count(pass.dependencies);
     if (pass.density_map.used())
         arena.chain(out.pNext, VkRenderPassFragmentDensityMapCreateInfoEXT{
-                                   VK_STRUCTURE_TYPE_RENDER_PASS_FRAGMENT_DENSITY_MAP_CREATE_INFO_EXT, nullptr,
-                                   spell_reference<VkAttachmentReference>(pass.density_map)});
+                                   .sType = VK_STRUCTURE_TYPE_RENDER_PASS_FRAGMENT_DENSITY_MAP_CREATE_INFO_EXT,
+                                   .fragmentDensityMapAttachment =
+                                       spell_reference<VkAttachmentReference>(arena, pass.density_map)});
     return out;
 }
 
@@ -130,22 +157,23 @@ void chain_input_aspects(Arena& arena, const RenderPass& pass, const void*& head
     for (uint32_t subpass = 0; subpass < pass.subpasses.size(); ++subpass) {
         for (uint32_t index = 0; const Reference& input : pass.subpasses[subpass].inputs) {
             if (input.used() && input.aspects != 0 && input.aspects != all_aspects(pass, input))
-                partial.push_back({subpass, index, input.aspects});
+                partial.push_back({.subpass = subpass, .inputAttachmentIndex = index, .aspectMask = input.aspects});
             ++index;
         }
     }
     if (!partial.empty())
         arena.chain(head, VkRenderPassInputAttachmentAspectCreateInfo{
-                              VK_STRUCTURE_TYPE_RENDER_PASS_INPUT_ATTACHMENT_ASPECT_CREATE_INFO, nullptr,
-                              count(partial), arena.array(partial)});
+                              .sType = VK_STRUCTURE_TYPE_RENDER_PASS_INPUT_ATTACHMENT_ASPECT_CREATE_INFO,
+                              .aspectReferenceCount = count(partial),
+                              .pAspectReferences = arena.array(partial)});
 }
 
 VkRenderPassCreateInfo spell_legacy(Arena& arena, const RenderPass& pass) {
     auto info = spell_counts<VkRenderPassCreateInfo>(arena, pass, VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO);
-    info.pAttachments = arena.array(pass.attachments, spell_attachment<VkAttachmentDescription>);
+    info.pAttachments = spell_attachments<VkAttachmentDescription>(arena, pass.attachments);
     info.pSubpasses = arena.array(pass.subpasses, [&](const Subpass& subpass) {
         return spell_subpass<VkSubpassDescription>(arena, subpass,
-                                                   arena.array(subpass.inputs, spell_reference<VkAttachmentReference>));
+                                                   spell_references<VkAttachmentReference>(arena, subpass.inputs));
     });
     info.pDependencies = arena.array(pass.dependencies, spell_dependency<VkSubpassDependency>);
     chain_input_aspects(arena, pass, info.pNext);
@@ -164,10 +192,10 @@ VkRenderPassCreateInfo spell_legacy(Arena& arena, const RenderPass& pass) {
 
 VkSubpassDescription2 spell_subpass2(Arena& arena, const RenderPass& pass, const Subpass& subpass) {
     const auto keep = [&](const Reference& reference) {
-        return arena.keep(spell_reference<VkAttachmentReference2>(reference));
+        return arena.keep(spell_reference<VkAttachmentReference2>(arena, reference));
     };
     const auto* inputs = arena.array(subpass.inputs, [&](const Reference& input) {
-        auto reference = spell_reference<VkAttachmentReference2>(input);
+        auto reference = spell_reference<VkAttachmentReference2>(arena, input);
         reference.aspectMask = input.aspects != 0 ? input.aspects : all_aspects(pass, input);
         return reference;
     });
@@ -175,13 +203,15 @@ VkSubpassDescription2 spell_subpass2(Arena& arena, const RenderPass& pass, const
     out.viewMask = subpass.view_mask;
     if (subpass.depth_stencil_resolve.used())
         arena.chain(out.pNext, VkSubpassDescriptionDepthStencilResolve{
-                                   VK_STRUCTURE_TYPE_SUBPASS_DESCRIPTION_DEPTH_STENCIL_RESOLVE, nullptr,
-                                   VK_RESOLVE_MODE_SAMPLE_ZERO_BIT, VK_RESOLVE_MODE_SAMPLE_ZERO_BIT,
-                                   keep(subpass.depth_stencil_resolve)});
+                                   .sType = VK_STRUCTURE_TYPE_SUBPASS_DESCRIPTION_DEPTH_STENCIL_RESOLVE,
+                                   .depthResolveMode = subpass.depth_resolve_mode,
+                                   .stencilResolveMode = subpass.stencil_resolve_mode,
+                                   .pDepthStencilResolveAttachment = keep(subpass.depth_stencil_resolve)});
     if (subpass.shading_rate.used())
         arena.chain(out.pNext, VkFragmentShadingRateAttachmentInfoKHR{
-                                   VK_STRUCTURE_TYPE_FRAGMENT_SHADING_RATE_ATTACHMENT_INFO_KHR, nullptr,
-                                   keep(subpass.shading_rate), subpass.shading_rate_texel});
+                                   .sType = VK_STRUCTURE_TYPE_FRAGMENT_SHADING_RATE_ATTACHMENT_INFO_KHR,
+                                   .pFragmentShadingRateAttachment = keep(subpass.shading_rate),
+                                   .shadingRateAttachmentTexelSize = subpass.shading_rate_texel});
     return out;
 }
 
@@ -192,17 +222,18 @@ VkSubpassDependency2 spell_dependency2(Arena& arena, const Dependency& dependenc
         if (*link == VK_STRUCTURE_TYPE_MEMORY_BARRIER_2)
             arena.chain(out.pNext, memory_barrier2(dependency.barrier));
         else if (*link == VK_STRUCTURE_TYPE_MEMORY_BARRIER_ACCESS_FLAGS_3_KHR)
-            arena.chain(out.pNext,
-                        VkMemoryBarrierAccessFlags3KHR{*link, nullptr, dependency.src_access3, dependency.dst_access3});
+            arena.chain(out.pNext, VkMemoryBarrierAccessFlags3KHR{.sType = *link,
+                                                                  .srcAccessMask3 = dependency.src_access3,
+                                                                  .dstAccessMask3 = dependency.dst_access3});
         else // a structure that does not belong here: zeros, and no larger than this one
-            arena.chain(out.pNext, VkMemoryBarrier2{*link});
+            arena.chain(out.pNext, VkMemoryBarrier2{.sType = *link});
     }
     return out;
 }
 
 VkRenderPassCreateInfo2 spell_current(Arena& arena, const RenderPass& pass) {
     auto info = spell_counts<VkRenderPassCreateInfo2>(arena, pass, VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO_2);
-    info.pAttachments = arena.array(pass.attachments, spell_attachment<VkAttachmentDescription2>);
+    info.pAttachments = spell_attachments<VkAttachmentDescription2>(arena, pass.attachments);
     info.pSubpasses =
         arena.array(pass.subpasses, [&](const Subpass& subpass) { return spell_subpass2(arena, pass, subpass); });
     info.pDependencies = arena.array(
@@ -237,12 +268,11 @@ VkResult RenderPassInfo::create(VkDevice device, PFN_vkCreateRenderPass create1,
 }
 
 VkMemoryBarrier2 memory_barrier2(const Masks& masks) {
-    return {VK_STRUCTURE_TYPE_MEMORY_BARRIER_2,
-            nullptr,
-            masks.src.stages,
-            masks.src.accesses,
-            masks.dst.stages,
-            masks.dst.accesses};
+    return {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER_2,
+            .srcStageMask = masks.src.stages,
+            .srcAccessMask = masks.src.accesses,
+            .dstStageMask = masks.dst.stages,
+            .dstAccessMask = masks.dst.accesses};
 }
 
 } // namespace vksubpass::spec

@@ -43,6 +43,14 @@ enum class Feature {
     subpassShading,
     invocationMask,
     clustercullingShader,
+    sampleRateShading,
+    imagelessFramebuffer,
+    separateDepthStencilLayouts,
+    timelineSemaphore,
+    rasterizationOrderColorAttachmentAccess,
+    rasterizationOrderDepthAttachmentAccess,
+    rasterizationOrderStencilAttachmentAccess,
+    customResolve,
     KHR_create_renderpass2,
     KHR_depth_stencil_resolve,
     EXT_shader_viewport_index_layer,
@@ -70,6 +78,9 @@ enum class Feature {
     EXT_memory_decompression,
     KHR_copy_memory_indirect,
     EXT_descriptor_heap,
+    EXT_load_store_op_none,
+    KHR_load_store_op_none,
+    QCOM_render_pass_shader_resolve,
     count
 };
 

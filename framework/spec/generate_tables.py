@@ -1,5 +1,6 @@
 """Turns the registry's stage, access and name tables into C++: generate_tables.py VK_XML OUTPUT."""
 
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -35,11 +36,14 @@ class Registry:
             if not enum.get("alias") and name not in self.values:
                 self.values[name] = self.value(enum, source)
                 self.members.setdefault(owner, []).append(name)
+        self.aliases: dict[str, list[str]] = {}
         for alias, name in aliases.items():
             while name in aliases:
                 name = aliases[name]
             if name in self.values:
                 self.values[alias] = self.values[name]
+                self.aliases.setdefault(name, []).append(alias)
+        self.vendors = "|".join(tag.attrib["name"] for tag in self.root.findall("tags/tag"))
 
     def definitions(self) -> Iterator[tuple[Element, str, Element | None]]:
         """Each enumerant, its type, and the version or extension that adds it."""
@@ -106,8 +110,21 @@ class Registry:
                 numbers = ", ".join(f"{mask:#x}ULL" for mask in masks)
                 yield f'{{"{name}", {numbers}, {self.origin(name)}, {self.origin(legacy_names.get(bit))}}},'
 
+    def short_name(self, owner: str, name: str) -> str:
+        """Without the words that the type's name has too, and for a flag without _BIT and its vendor."""
+        stem = re.sub(f"({self.vendors})$", "", owner).replace("FlagBits", "")
+        prefix = "VK_" if owner == "VkResult" else re.sub(r"(?<=[a-z])(?=[A-Z0-9])", "_", stem).upper() + "_"
+        short = name.removeprefix(prefix) if name.startswith(prefix) else name.removeprefix("VK_")
+        return re.sub(f"_BIT(_({self.vendors}))?$", "", short)
+
     def name_rows(self, owner: str) -> Iterator[str]:
-        yield from (f'{{{self.values[name]}, "{name}"}},' for name in self.members[owner])
+        names = self.members[owner]
+        if "FlagBits" in owner:
+            names = sorted(names, key=lambda name: self.values[name])
+        aliases = [alias for name in names for alias in self.aliases.get(name, [])]
+        for name in names + aliases:
+            value = f"static_cast<int64_t>({self.values[name] % 2**64:#x}ULL)"
+            yield f'{{{value}, "{name}", "{self.short_name(owner, name)}", {str(name in aliases).lower()}}},'
 
 
 def main() -> None:
@@ -119,8 +136,12 @@ def main() -> None:
         "FlagInfo access_rows": registry.flag_rows("VkAccessFlagBits2", "VkAccessFlagBits", "syncaccess", "access"),
         "FlagInfo dependency_flag_rows": registry.flag_rows("VkDependencyFlagBits", "VkDependencyFlagBits", "none", ""),
     }
-    for owner in ("VkResult", "VkFormat", "VkImageLayout", "VkAttachmentLoadOp", "VkAttachmentStoreOp"):
-        tables[f"EnumName names_of_{owner}"] = registry.name_rows(owner)
+    owners = sorted(registry.members)
+    for owner in owners:
+        tables[f"Enumerant names_of_{owner}"] = registry.name_rows(owner)
+    tables["EnumType enum_types"] = (
+        f'{{"{owner}", {str("FlagBits" in owner).lower()}, names_of_{owner}}},' for owner in owners
+    )
     text = "".join(f"constexpr {name}[] = {{\n" + "\n".join(rows) + "\n};\n" for name, rows in tables.items())
     Path(sys.argv[2]).write_text(text)
 

@@ -1,4 +1,4 @@
-// The least features that make the flags of a render pass or a barrier valid.
+// The least features that make a render pass or a barrier valid.
 #include "spec/flag_rules.hpp"
 
 namespace vksubpass::spec {
@@ -19,6 +19,12 @@ public:
     void add(const RenderPass& pass) {
         if (std::ranges::any_of(pass.subpasses, &Subpass::view_mask))
             features_.add(Feature::multiview);
+        for (const Attachment& attachment : pass.attachments)
+            add(attachment);
+        for (const Subpass& subpass : pass.subpasses)
+            add(subpass);
+        if (pass.density_map.used())
+            features_.add(Feature::fragmentDensityMap);
         for (const Dependency& dependency : pass.dependencies) {
             add(dependency.masks, false);
             if (dependency.is_chained())
@@ -68,6 +74,46 @@ public:
 private:
     using Unknown = std::pair<Scope, VkDependencyFlags>;
 
+    void add(const Attachment& attachment) {
+        features_ |= features_for(attachment.initial_layout) | features_for(attachment.final_layout);
+        if (attachment.stencil_initial_layout || attachment.stencil_final_layout) {
+            features_ |= features_for(attachment.initial_layout_of(VK_IMAGE_ASPECT_STENCIL_BIT)) |
+                         features_for(attachment.final_layout_of(VK_IMAGE_ASPECT_STENCIL_BIT));
+            features_.add(Feature::separateDepthStencilLayouts);
+        }
+        // More drivers have the EXT than the KHR.
+        const bool stencil = (aspects_of(attachment.format) & VK_IMAGE_ASPECT_STENCIL_BIT) != 0;
+        if (attachment.load_op == VK_ATTACHMENT_LOAD_OP_NONE || attachment.store_op == VK_ATTACHMENT_STORE_OP_NONE ||
+            (stencil && (attachment.stencil_load_op == VK_ATTACHMENT_LOAD_OP_NONE ||
+                         attachment.stencil_store_op == VK_ATTACHMENT_STORE_OP_NONE)))
+            features_.add(Feature::EXT_load_store_op_none);
+    }
+
+    void add(const Subpass& subpass) {
+        constexpr std::pair<VkSubpassDescriptionFlags, Feature> by_flag[] = {
+            {VK_SUBPASS_DESCRIPTION_RASTERIZATION_ORDER_ATTACHMENT_COLOR_ACCESS_BIT_EXT,
+             Feature::rasterizationOrderColorAttachmentAccess},
+            {VK_SUBPASS_DESCRIPTION_RASTERIZATION_ORDER_ATTACHMENT_DEPTH_ACCESS_BIT_EXT,
+             Feature::rasterizationOrderDepthAttachmentAccess},
+            {VK_SUBPASS_DESCRIPTION_RASTERIZATION_ORDER_ATTACHMENT_STENCIL_ACCESS_BIT_EXT,
+             Feature::rasterizationOrderStencilAttachmentAccess},
+            {VK_SUBPASS_DESCRIPTION_CUSTOM_RESOLVE_BIT_EXT | VK_SUBPASS_DESCRIPTION_FRAGMENT_REGION_BIT_EXT,
+             Feature::customResolve}};
+        for (const auto& [flags, feature] : by_flag) {
+            if ((subpass.flags & flags) != 0)
+                features_.add(feature);
+        }
+        for (const Reference& reference : subpass.references()) {
+            features_ |= features_for(reference.layout);
+            if (reference.stencil_layout)
+                features_ |= features_for(*reference.stencil_layout) | Features{Feature::separateDepthStencilLayouts};
+        }
+        if (subpass.depth_stencil_resolve.used())
+            features_.add(Feature::KHR_depth_stencil_resolve);
+        if (subpass.shading_rate.used())
+            features_.add(Feature::attachmentFragmentShadingRate);
+    }
+
     [[nodiscard]] Unknown unknown(const Features& features) const {
         const Vocabulary known(features);
         return {{used_.stages & ~known.wide.stages, used_.accesses & ~known.wide.accesses},
@@ -80,6 +126,23 @@ private:
 };
 
 } // namespace
+
+Features features_for(VkImageLayout layout) {
+    switch (layout) {
+    case VK_IMAGE_LAYOUT_DEPTH_ATTACHMENT_OPTIMAL:
+    case VK_IMAGE_LAYOUT_DEPTH_READ_ONLY_OPTIMAL:
+    case VK_IMAGE_LAYOUT_STENCIL_ATTACHMENT_OPTIMAL:
+    case VK_IMAGE_LAYOUT_STENCIL_READ_ONLY_OPTIMAL:
+        return {Feature::separateDepthStencilLayouts};
+    case VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL:
+    case VK_IMAGE_LAYOUT_READ_ONLY_OPTIMAL:
+        return {Feature::synchronization2};
+    case VK_IMAGE_LAYOUT_ATTACHMENT_FEEDBACK_LOOP_OPTIMAL_EXT:
+        return {Feature::attachmentFeedbackLoopLayout};
+    default:
+        return {};
+    }
+}
 
 Features features_for(const RenderPass& pass) {
     Needs needs;

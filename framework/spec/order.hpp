@@ -1,13 +1,10 @@
 // Happens-before between two accesses of a timeline.
 #pragma once
 
+#include "spec/ambiguity.hpp"
 #include "spec/timeline.hpp"
 
 namespace vksubpass::spec {
-
-// Where the specification can be read in two ways, `strict` orders only what both order, and `generous` what either
-// does. A case is sound if it has no race read strictly, and a race is certain if it is one read generously.
-enum class Reading { strict, generous };
 
 enum class Extent { none, same_region, everywhere };
 
@@ -17,12 +14,7 @@ struct Order {
     Extent memory = Extent::none;
 };
 
-// Whether the two touch the same layer of one resource, from different commands, and one of them writes.
-// Read generously, a pass works on a copy of each attachment, which only its load and store operations connect to the
-// image: an access with `attachment` set meets those and its own kind in the same pass, and nothing else.
-bool conflict(const Event& first, const Event& second, Reading reading);
-
-// Everything that is ordered after one event.
+// Everything that is ordered after one event. It follows dependencies only as far as it is asked.
 class Successors {
 public:
     Successors(const Timeline& timeline, const Event& first, Reading reading);
@@ -35,35 +27,33 @@ private:
     struct Link {
         uint32_t edge = 0;
         uint32_t views = 0;
+        uint32_t available = 0;         // the layers whose writes have been made available
+        bool visible = false;           // to every access, as by a semaphore
         bool framebuffer_space = false; // it enters through such stages alone
         bool local = false;             // it holds only within a region
-        bool available = false;
-    };
 
-    void enter(const Link& link);
+        [[nodiscard]] bool has_state_of(const Link& other) const;
+    };
+    struct Reach;
+
+    void follow_edge() const;
+    void enter(Link link, size_t first_of_edge) const;
+    void drop_redundant_sources() const;
     [[nodiscard]] bool spans(const Edge& edge, Span side, const Event& event) const;
     [[nodiscard]] std::optional<Link> start(uint32_t index) const;
     [[nodiscard]] Link leave(Link link, Stages stages) const;
+    [[nodiscard]] bool leads_on(const Link& link) const;
+    void reach_access(const Link& entered, const Event& second, Reach& reach) const;
+    void reach_transition(const Link& link, const Event& transition, Reach& reach) const;
     [[nodiscard]] Order by_edges(const Event& second) const;
-    [[nodiscard]] Order to_transition(const Event& transition) const;
 
     const Timeline& timeline_;
     const Event& first_;
     Reading reading_;
-    std::vector<Link> links_;
+    mutable uint32_t next_edge_;
+    mutable std::vector<Link> links_;
+    mutable std::vector<Link> sources_; // the links that later edges may chain to
+    mutable size_t source_limit_ = 16;
 };
-
-struct Race {
-    uint32_t first; // indices into the timeline's events
-    uint32_t second;
-    // Other addresses or another view would have been ordered, so only a shader's addresses make this a race.
-    bool by_address;
-};
-
-// Each access against the last write before it, and each write against the reads since. Older pairs are ordered
-// through these, though Successors may find no dependency of their own.
-std::vector<Race> conflicts(const Timeline& timeline, Reading reading);
-// Those of the conflicts that are not ordered.
-std::vector<Race> races(const Timeline& timeline, Reading reading);
 
 } // namespace vksubpass::spec

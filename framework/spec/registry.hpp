@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -35,6 +36,32 @@ struct FlagInfo {
 std::span<const FlagInfo> stage_table();
 std::span<const FlagInfo> access_table();
 std::span<const FlagInfo> dependency_flag_table();
+
+struct Enumerant {
+    int64_t value;               // a flag's bit 63 is the sign
+    std::string_view name;       // "VK_IMAGE_USAGE_SAMPLED_BIT"
+    std::string_view short_name; // "SAMPLED": without the type's prefix, and for a flag without _BIT and what follows
+    bool alias;                  // another name for a value that comes earlier in the table
+};
+
+// An enum or FlagBits type.
+struct EnumType {
+    std::string_view name;
+    bool is_flags;
+    std::span<const Enumerant> enumerants;
+
+    // Null for a value that has no name.
+    [[nodiscard]] const Enumerant* find(int64_t value) const;
+    // Takes a full or a short name, of a value or of an alias.
+    [[nodiscard]] std::optional<int64_t> value_named(std::string_view text) const;
+    // "LOAD", or for flags "SAMPLED|STORAGE". No bits give "NONE". What has no name is given as a number.
+    [[nodiscard]] std::string short_names(int64_t value) const;
+    // The same as a C expression: "VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT", or a number.
+    [[nodiscard]] std::string full_names(int64_t value) const;
+};
+
+// Any type in the registry, such as "VkFormat" or "VkPipelineStageFlagBits2". Throws std::logic_error for another name.
+const EnumType& enum_type(std::string_view name);
 
 // "VERTEX_SHADER|FRAGMENT_SHADER": no prefix, _BIT or vendor. No bits give "NONE", unknown ones hexadecimal.
 std::string stage_names(Stages stages);

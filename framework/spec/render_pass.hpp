@@ -36,24 +36,37 @@ struct Dependency {
     bool operator==(const Dependency&) const = default;
 };
 
-// A stencil aspect has the same operations and layouts as the depth aspect.
 struct Attachment {
     VkFormat format = VK_FORMAT_R32_UINT;
     VkSampleCountFlagBits samples = VK_SAMPLE_COUNT_1_BIT;
-    VkAttachmentLoadOp load = VK_ATTACHMENT_LOAD_OP_LOAD;
-    VkAttachmentStoreOp store = VK_ATTACHMENT_STORE_OP_STORE;
+    VkAttachmentLoadOp load_op = VK_ATTACHMENT_LOAD_OP_LOAD; // of colour or depth
+    VkAttachmentStoreOp store_op = VK_ATTACHMENT_STORE_OP_STORE;
+    // Vulkan is given DONT_CARE for these two where the format has no stencil.
+    VkAttachmentLoadOp stencil_load_op = VK_ATTACHMENT_LOAD_OP_LOAD;
+    VkAttachmentStoreOp stencil_store_op = VK_ATTACHMENT_STORE_OP_STORE;
     VkImageLayout initial_layout = VK_IMAGE_LAYOUT_GENERAL;
     VkImageLayout final_layout = VK_IMAGE_LAYOUT_GENERAL;
+    // Either of these chains a VkAttachmentDescriptionStencilLayout, which a legacy pass cannot have.
+    std::optional<VkImageLayout> stencil_initial_layout;
+    std::optional<VkImageLayout> stencil_final_layout;
+    VkAttachmentDescriptionFlags flags = 0;
 
+    // What applies to one aspect.
+    [[nodiscard]] VkAttachmentLoadOp load_op_of(VkImageAspectFlagBits aspect) const;
+    [[nodiscard]] VkAttachmentStoreOp store_op_of(VkImageAspectFlagBits aspect) const;
+    [[nodiscard]] VkImageLayout initial_layout_of(VkImageAspectFlagBits aspect) const;
+    [[nodiscard]] VkImageLayout final_layout_of(VkImageAspectFlagBits aspect) const;
     bool operator==(const Attachment&) const = default;
 };
 
 struct Reference {
     uint32_t attachment = VK_ATTACHMENT_UNUSED;
     VkImageLayout layout = VK_IMAGE_LAYOUT_GENERAL;
-    VkImageAspectFlags aspects = 0; // of an input attachment
+    VkImageAspectFlags aspects = 0;              // of an input attachment; 0 for all that its format has
+    std::optional<VkImageLayout> stencil_layout; // chains a VkAttachmentReferenceStencilLayout
 
     [[nodiscard]] bool used() const { return attachment != VK_ATTACHMENT_UNUSED; }
+    [[nodiscard]] VkImageLayout layout_of(VkImageAspectFlagBits aspect) const;
     bool operator==(const Reference&) const = default;
 };
 
@@ -63,10 +76,13 @@ struct Subpass {
     std::vector<Reference> colors;
     std::vector<Reference> resolves; // none, or one for each colour attachment
     Reference depth_stencil;
-    Reference depth_stencil_resolve; // takes sample zero
+    Reference depth_stencil_resolve;
+    VkResolveModeFlagBits depth_resolve_mode = VK_RESOLVE_MODE_SAMPLE_ZERO_BIT;
+    VkResolveModeFlagBits stencil_resolve_mode = VK_RESOLVE_MODE_SAMPLE_ZERO_BIT;
     Reference shading_rate;
     VkExtent2D shading_rate_texel = {};
     std::vector<uint32_t> preserves;
+    VkSubpassDescriptionFlags flags = 0;
 
     // Every attachment that the subpass uses; one that has two roles comes twice.
     [[nodiscard]] std::vector<Reference> references() const;
@@ -98,7 +114,14 @@ struct RenderPass {
 
 // The aspects that images of a format have.
 VkImageAspectFlags aspects_of(VkFormat format);
+// What a layout means for one aspect, so that equivalent layouts compare equal:
+// DEPTH_READ_ONLY_STENCIL_ATTACHMENT_OPTIMAL is DEPTH_READ_ONLY_OPTIMAL for depth, and ATTACHMENT_OPTIMAL is
+// COLOR_ATTACHMENT_OPTIMAL for colour.
+VkImageLayout layout_for_aspect(VkImageLayout layout, VkImageAspectFlagBits aspect);
+bool is_read_only(VkImageLayout layout, VkImageAspectFlagBits aspect);
 
+// "FRAGMENT_SHADER/SHADER_WRITE -> VERTEX_SHADER/SHADER_READ"
+std::string describe(const Masks& masks);
 // "0 -> 1   FRAGMENT_SHADER/SHADER_WRITE -> VERTEX_SHADER/SHADER_READ, BY_REGION"
 std::string describe(const Dependency& dependency);
 // Every create-info value, a line for each attachment, subpass and dependency.

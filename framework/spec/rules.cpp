@@ -216,9 +216,9 @@ private:
             if (other != index && uses(other, attachment))
                 (other < index ? first : last) = false;
         const Attachment& described = pass_.attachments[attachment];
-        const bool by_operation = (first && (described.load == VK_ATTACHMENT_LOAD_OP_CLEAR ||
-                                             described.load == VK_ATTACHMENT_LOAD_OP_DONT_CARE)) ||
-                                  (last && described.store != VK_ATTACHMENT_STORE_OP_NONE);
+        const bool by_operation = (first && (described.load_op == VK_ATTACHMENT_LOAD_OP_CLEAR ||
+                                             described.load_op == VK_ATTACHMENT_LOAD_OP_DONT_CARE)) ||
+                                  (last && described.store_op != VK_ATTACHMENT_STORE_OP_NONE);
         return answer(target) & (answer(by_operation) | Answer::maybe);
     }
 

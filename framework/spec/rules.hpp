@@ -57,8 +57,9 @@ Validity check(const RenderPass& pass, const SubpassBarrier& barrier, const Feat
 Validity check_begin(const RenderPass& pass, const Begin& begin);
 Validity check_reuse(const RenderPass& pass, const Reuse& reuse);
 
-// The features without which the stages, accesses, flags and chains of the pass's dependencies are invalid.
+// The features without which the pass is invalid, apart from the one that brings vkCreateRenderPass2.
 Features features_for(const RenderPass& pass);
+Features features_for(VkImageLayout layout);
 // The same for a pass and a barrier in it.
 Features features_for(const RenderPass& pass, const SubpassBarrier& barrier);
 

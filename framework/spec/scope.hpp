@@ -24,6 +24,11 @@ Stages second_scope(Stages mask);
 
 bool has_write(Accesses mask);
 
+// [synchronization-framebuffer-regions]
+constexpr bool in_framebuffer_space(Stages stages) {
+    return (stages & ~stage::framebuffer_space) == 0;
+}
+
 // Whether a scope fits 32-bit masks, and the narrowest scope around it that does.
 bool is_legacy(Scope scope);
 Scope to_legacy(Scope scope);

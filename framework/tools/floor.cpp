@@ -47,7 +47,7 @@ public:
         const spec::Subpass subpass = {.colors = {{0}}};
         const spec::RenderPass description = {
             true,
-            {{.load = VK_ATTACHMENT_LOAD_OP_DONT_CARE, .initial_layout = VK_IMAGE_LAYOUT_UNDEFINED}},
+            {{.load_op = VK_ATTACHMENT_LOAD_OP_DONT_CARE, .initial_layout = VK_IMAGE_LAYOUT_UNDEFINED}},
             {subpass, subpass},
             {{0, 1, {written, written}}}};
         Owner owner(device_);

@@ -38,7 +38,7 @@ constexpr std::pair<const char*, Change> breaking_changes[] = {
 
 constexpr std::pair<const char*, Change> harmless_changes[] = {
     {"nothing", [](Plan&) {}},
-    {"load_operation", [](Plan& plan) { plan.rest.attachments[0].load = VK_ATTACHMENT_LOAD_OP_DONT_CARE; }},
+    {"load_operation", [](Plan& plan) { plan.rest.attachments[0].load_op = VK_ATTACHMENT_LOAD_OP_DONT_CARE; }},
     {"final_layout",
      [](Plan& plan) { plan.rest.attachments[0].final_layout = VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL; }},
 };

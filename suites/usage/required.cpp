@@ -10,8 +10,8 @@ const spec::Subpass writes{.colors = {{0}}}, reads{.inputs = {{0}}}, preserves{.
 Plan with(std::vector<spec::Subpass> subpasses, std::vector<Dependency> dependencies, unsigned spellings = 0) {
     return {.dependencies = std::move(dependencies),
             .spellings = spellings,
-            .rest = {.attachments = {{.load = subpasses[0].colors.empty() ? VK_ATTACHMENT_LOAD_OP_LOAD
-                                                                          : VK_ATTACHMENT_LOAD_OP_CLEAR}},
+            .rest = {.attachments = {{.load_op = subpasses[0].colors.empty() ? VK_ATTACHMENT_LOAD_OP_LOAD
+                                                                             : VK_ATTACHMENT_LOAD_OP_CLEAR}},
                      .subpasses = std::move(subpasses)}};
 }
 

@@ -13,7 +13,7 @@ public:
 
     void operator()(const BeginPass& begin) {
         require_modelled(
-            std::ranges::count(begin.pass->attachments, VK_ATTACHMENT_LOAD_OP_NONE, &spec::Attachment::load) == 0,
+            std::ranges::count(begin.pass->attachments, VK_ATTACHMENT_LOAD_OP_NONE, &spec::Attachment::load_op) == 0,
             "LOAD_OP_NONE");
         std::vector<spec::Binding> bindings;
         bindings.reserve(begin.resources.size());

@@ -19,12 +19,14 @@ spec::Attachment decode_attachment(const Description& in) {
     require_modelled(stencil_only || (aspects & VK_IMAGE_ASPECT_STENCIL_BIT) == 0 ||
                          (in.loadOp == in.stencilLoadOp && in.storeOp == in.stencilStoreOp),
                      "stencil operations that differ from the depth ones");
-    return {in.format,
-            in.samples,
-            stencil_only ? in.stencilLoadOp : in.loadOp,
-            stencil_only ? in.stencilStoreOp : in.storeOp,
-            in.initialLayout,
-            in.finalLayout};
+    return {.format = in.format,
+            .samples = in.samples,
+            .load_op = stencil_only ? in.stencilLoadOp : in.loadOp,
+            .store_op = stencil_only ? in.stencilStoreOp : in.storeOp,
+            .stencil_load_op = in.stencilLoadOp,
+            .stencil_store_op = in.stencilStoreOp,
+            .initial_layout = in.initialLayout,
+            .final_layout = in.finalLayout};
 }
 
 spec::Reference decode_reference(const VkAttachmentReference* in) {

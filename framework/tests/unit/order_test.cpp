@@ -1,6 +1,6 @@
 // Happens-before by example, with the answers that the specification gives, and then its laws on random passes.
 #include "base/random.hpp"
-#include "spec/order.hpp"
+#include "order_fixtures.hpp"
 
 #include <array>
 #include <gtest/gtest.h>
@@ -9,24 +9,6 @@
 namespace vksubpass::spec {
 namespace {
 
-constexpr Scope fs_write = {stage::fragment_shader, memory::shader_storage_write};
-constexpr Scope fs_read = {stage::fragment_shader, memory::shader_storage_read};
-constexpr Scope vs_read = {stage::vertex_shader, memory::shader_storage_read};
-constexpr Scope input_read = {stage::fragment_shader, memory::input_attachment_read};
-constexpr Scope color_write = {stage::color_attachment_output, memory::color_attachment_write};
-constexpr Scope color_read = {stage::color_attachment_output, memory::color_attachment_read};
-constexpr Scope early_read = {stage::early_fragment_tests, memory::depth_stencil_attachment_read};
-constexpr Scope late_write = {stage::late_fragment_tests, memory::depth_stencil_attachment_write};
-constexpr Scope copy_write = {stage::copy, memory::transfer_write}, copy_read = {stage::copy, memory::transfer_read};
-constexpr Scope vertex = {stage::vertex_shader}, fragment = {stage::fragment_shader};
-constexpr VkImageLayout general = VK_IMAGE_LAYOUT_GENERAL, read_only = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
-
-Access on_attachment(Scope scope) {
-    return {.scope = scope, .attachment = true};
-}
-Access on_buffer(Scope scope, uint32_t layers = all_layers, uint32_t view = 0) {
-    return {9, scope, layers, view};
-}
 Access mirrored(Scope scope) {
     return {.resource = 9, .scope = scope, .addressing = 1};
 }
@@ -57,12 +39,6 @@ struct Frame {
     }
 };
 
-std::string verdict(const Timeline& timeline) {
-    if (!races(timeline, Reading::generous).empty())
-        return "race";
-    return races(timeline, Reading::strict).empty() ? "ordered" : "unclear";
-}
-
 std::string across(Access first, Access second, Masks masks, VkDependencyFlags flags = 0) {
     return verdict(Frame{.draws = {{first}, {second}}}.with({{0, 1, masks, flags}}));
 }
@@ -90,7 +66,7 @@ TEST(Scope, SourcesReachBackAndDestinationsForward) {
                                   fragment_shading_rate_attachment,
                                   early_fragment_tests,
                                   fragment_shader,
-                                  late_tests,
+                                  late_fragment_tests,
                                   color_attachment_output};
     for (size_t i = 0; i < primitive.size(); ++i) {
         for (size_t j = 0; j < primitive.size(); ++j) {
@@ -101,7 +77,7 @@ TEST(Scope, SourcesReachBackAndDestinationsForward) {
     EXPECT_EQ(second_scope(task_shader) & (mesh_shader | geometry_shader), mesh_shader);
     EXPECT_EQ(first_scope(color_attachment_output) & conditional_rendering, 0U);
     EXPECT_EQ(second_scope(fragment_density_process) & (fragment_shading_rate_attachment | early_fragment_tests),
-              early_tests);
+              early_fragment_tests);
     EXPECT_EQ(first_scope(top_of_pipe) | second_scope(bottom_of_pipe), 0U);
     EXPECT_EQ(first_scope(bottom_of_pipe) & second_scope(top_of_pipe), expand_stages(all_commands));
 }
@@ -224,7 +200,7 @@ TEST(Timeline, LoadsAndStoresHaveTheStagesAndAccessesOfTheirFormat) {
     const Subpass color = {.colors = {{0}}}, depth = {.depth_stencil = {0}};
     EXPECT_EQ(around({}, color, color_read | color_write, color_write), "ordered");
     EXPECT_EQ(around({}, color, color_write, color_write), "race");
-    EXPECT_EQ(around({.load = VK_ATTACHMENT_LOAD_OP_CLEAR}, color, color_write, color_write), "ordered");
+    EXPECT_EQ(around({.load_op = VK_ATTACHMENT_LOAD_OP_CLEAR}, color, color_write, color_write), "ordered");
     EXPECT_NE(around({VK_FORMAT_D16_UNORM}, depth, early_read, late_write), "race");
     EXPECT_EQ(around({VK_FORMAT_D16_UNORM}, depth, {stage::late_fragment_tests, memory::memory_read}, late_write),
               "race");
@@ -236,8 +212,8 @@ TEST(Timeline, AClearingLoadNeedNotBeVisibleToAnInputAttachment) {
     Frame frame = {.pass = {.attachments = {{}}, .subpasses = {{0, {{0}}, {{0}}}}},
                    .draws = {{on_attachment(input_read)}}};
     EXPECT_EQ(verdict(frame.with({})), "ordered");
-    frame.pass.attachments[0].load = VK_ATTACHMENT_LOAD_OP_CLEAR;
-    EXPECT_EQ(verdict(frame.with({})), "unclear");
+    frame.pass.attachments[0].load_op = VK_ATTACHMENT_LOAD_OP_CLEAR;
+    EXPECT_EQ(verdict_with_points(frame.with({})), "clear_before_input_read");
 }
 
 TEST(Timeline, EachViewIsLoadedAtItsOwnFirstUse) {
@@ -249,9 +225,10 @@ TEST(Timeline, EachViewIsLoadedAtItsOwnFirstUse) {
 }
 
 TEST(Timeline, StoreOpNoneWritesOnlyAfterADrawHas) {
-    Frame frame = {.pass = {.attachments = {{.store = VK_ATTACHMENT_STORE_OP_NONE}}, .subpasses = {{.colors = {{0}}}}},
-                   .draws = {{}},
-                   .after = {{0, copy_read}}};
+    Frame frame = {
+        .pass = {.attachments = {{.store_op = VK_ATTACHMENT_STORE_OP_NONE}}, .subpasses = {{.colors = {{0}}}}},
+        .draws = {{}},
+        .after = {{0, copy_read}}};
     EXPECT_EQ(verdict(frame.with({})), "ordered");
     frame.draws = {{on_attachment(color_write)}};
     EXPECT_EQ(verdict(frame.with({})), "race");
@@ -267,12 +244,11 @@ TEST(Timeline, ADepthResolveCountsAsColorOutput) {
     EXPECT_EQ(verdict(frame.with({{0, 1, {tests, input_read | late_write}}})), "race");
 }
 
-TEST(Timeline, TheTextbookDependencyLeavesTheStoreInDoubt) {
+TEST(Timeline, AStoreFollowsWritesThatHaveBeenMadeAvailable) {
     const Frame frame = {.pass = {.attachments = {{}}, .subpasses = {{.colors = {{0}}}, {.inputs = {{0}}}}},
-                         .draws = {{on_attachment(color_write)}, {on_attachment(input_read)}}};
-    EXPECT_EQ(verdict(frame.with({})), "race");
-    EXPECT_EQ(verdict(frame.with({{0, 1, {color_write, input_read}, by_region}})), "unclear");
-    EXPECT_EQ(verdict(frame.with({{0, 1, {color_write, input_read | color_write}, by_region}})), "ordered");
+                         .draws = {{on_attachment(color_write)}, {}}};
+    EXPECT_EQ(verdict(frame.with({{0, 1, {color_write, fragment}}})), "ordered");
+    EXPECT_EQ(verdict_with_points(frame.with({{0, 1, {vertex, fragment}}})), "store_across_subpasses");
 }
 
 TEST(Timeline, ATransitionIsAWriteBetweenAvailabilityAndVisibility) {
@@ -298,7 +274,8 @@ TEST(Timeline, TwoDependenciesNeedNotChainThroughATransition) {
         {{on_attachment(color_write)}}};
     const Scope uses = color_write | color_read;
     EXPECT_EQ(verdict(frame.with({{external, 0, {copy_write, uses}}})), "ordered");
-    EXPECT_EQ(verdict(frame.with({{external, 0, {copy_write, {}}}, {external, 0, {{}, uses}}})), "unclear");
+    EXPECT_EQ(verdict_with_points(frame.with({{external, 0, {copy_write, {}}}, {external, 0, {{}, uses}}})),
+              "attachment_copy idle_transition");
 }
 
 TEST(Timeline, AnExternalDependencyMayCoverTheStoreOfALaterSubpass) {
@@ -309,7 +286,8 @@ TEST(Timeline, AnExternalDependencyMayCoverTheStoreOfALaterSubpass) {
                          {{.scope = copy_read}}};
     const Dependency between = {0, 1, {color_write, color_write}};
     EXPECT_EQ(verdict(frame.with({between})), "race");
-    EXPECT_EQ(verdict(frame.with({between, {0, external, {color_write, copy_read}}})), "unclear");
+    EXPECT_EQ(verdict_with_points(frame.with({between, {0, external, {color_write, copy_read}}})),
+              "external_load_store");
 }
 
 TEST(Timeline, AnImplicitDependencyMayServeOnlyItsOwnAttachment) {
@@ -454,6 +432,50 @@ TEST(OrderLaws, WhatIsOrderedStrictlyIsOrderedGenerously) {
         EXPECT_TRUE(races(timeline, Reading::generous).empty() || !races(timeline, Reading::strict).empty()) << index;
     }
     EXPECT_GT(doubts, 0);
+}
+
+TEST(OrderLaws, AnUnclearRaceGoesAwayWithItsPoints) {
+    int unclear = 0;
+    for (uint64_t index = 0; index < 300; ++index) {
+        const Sample sample(index);
+        const Timeline timeline = sample.frame.with(sample.dependencies);
+        for (const UnclearRace& race : unclear_races(timeline)) {
+            Reading reading = Reading::strict;
+            for (const Ambiguity point : race.points)
+                reading = reading.with(point);
+            EXPECT_FALSE(pairs_of(races(timeline, reading)).contains({race.first, race.second})) << "sample " << index;
+            ++unclear;
+        }
+    }
+    EXPECT_GT(unclear, 0);
+}
+
+TEST(OrderLaws, ARemedyOrdersItsCertainRace) {
+    int tried = 0;
+    for (uint64_t index = 0; index < 500; ++index) {
+        const Sample sample(index);
+        const Timeline timeline = sample.frame.with(sample.dependencies);
+        for (const Race& race : races(timeline, Reading::generous)) {
+            const Remedy remedy = remedy_for(timeline, race);
+            const auto is_outside = [&](uint32_t index) {
+                return timeline.events()[index].pass == nowhere || timeline.events()[index].is_of_unused_attachment();
+            };
+            if (is_outside(race.first) && is_outside(race.second))
+                continue;
+            ASSERT_EQ(remedy.kind, Remedy::Kind::dependency) << "sample " << index << ": " << describe(remedy);
+            std::vector<Dependency> more = sample.dependencies;
+            more.push_back(remedy.dependency);
+            // Only a chain leads from a transition to a later subpass, and one dependency is but a link of it.
+            const Event &first = timeline.events()[race.first], &second = timeline.events()[race.second];
+            const bool chain = first.origin == Origin::transition && first.subpass != second.subpass;
+            EXPECT_FALSE(pairs_of(races(sample.frame.with(more), chain ? Reading::generous : Reading::strict))
+                             .contains({race.first, race.second}))
+                << "sample " << index << ": " << describe(timeline.events()[race.first]) << " and "
+                << describe(timeline.events()[race.second]) << ", " << describe(remedy);
+            ++tried;
+        }
+    }
+    EXPECT_GT(tried, 0);
 }
 
 } // namespace

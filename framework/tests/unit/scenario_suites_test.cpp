@@ -12,8 +12,7 @@ bool may_be_unclear(std::string_view name, const Plan& plan) {
     const bool offset_in_framebuffer_space =
         std::ranges::any_of(plan.scenario.dependencies, [](const Dependency& one) { return one.view_offset != 0; }) &&
         std::ranges::all_of(plan.steps, [](const Step& step) { return step.kind().in_framebuffer_space(); });
-    return offset_in_framebuffer_space || name.starts_with("by_region.textbook_") ||
-           name.starts_with("all_commands.external_");
+    return offset_in_framebuffer_space || name.starts_with("all_commands.external_");
 }
 
 TEST(RenderCases, AreValidFreeOfRacesAndReadOnlyDefinedValues) {

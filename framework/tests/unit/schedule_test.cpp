@@ -2,7 +2,7 @@
 #include "base/random.hpp"
 #include "layers/adversary/plan/delta.hpp"
 #include "layers/adversary/plan/schedule.hpp"
-#include "spec/order.hpp"
+#include "spec/races.hpp"
 
 #include <gtest/gtest.h>
 #include <map>
@@ -139,7 +139,8 @@ public:
                 const Draw& earlier = draws_[first.subpass];
                 const Draw& later = draws_[second.subpass];
                 const auto cell = address(earlier, first.view, 0);
-                if (first.subpass < second.subpass && spec::conflict(first, second, spec::Reading::generous) && cell &&
+                if (first.subpass < second.subpass &&
+                    spec::conflict(timeline_, first, second, spec::Reading::generous) && cell &&
                     *cell / tile_count == address(later, second.view, 0).value_or(~0U) / tile_count &&
                     successors.order(second).memory <
                         (earlier.mirrored == later.mirrored ? spec::Extent::same_region : spec::Extent::everywhere))

@@ -1,7 +1,7 @@
 #include "layers/adversary/plan/schedule.hpp"
 
 #include "layers/adversary/plan/graph.hpp"
-#include "spec/order.hpp"
+#include "spec/races.hpp"
 
 #include <map>
 
@@ -143,7 +143,7 @@ private:
                 const Touch second = touches[j];
                 const uint32_t tiles[] = {steps_[first.step].tile, steps_[second.step].tile};
                 const bool apart = tiles[0] != tiles[1] && tiles[0] != whole_frame && tiles[1] != whole_frame;
-                if (!spec::conflict(events_[first.event], events_[second.event], reading) ||
+                if (!spec::conflict(timeline_, events_[first.event], events_[second.event], reading) ||
                     (apart && on_own_pixel(events_[first.event]) && on_own_pixel(events_[second.event])))
                     continue;
                 if (!ordered.precedes(i, j)) {
