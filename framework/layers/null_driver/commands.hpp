@@ -20,6 +20,8 @@ struct Command {
         #name, reinterpret_cast<PFN_vkVoidFunction>(static_cast<PFN_##name>(__VA_ARGS__))                              \
     }
 
+constexpr VkDeviceSize descriptor_size = 64;
+
 std::vector<Command> physical_device_commands();
 std::vector<Command> object_commands();
 

@@ -1,8 +1,8 @@
-// The loader's way in, and the commands that need no code of their own.
+// The loader's way in, and the commands that need no code of their own, which are generated from the registry.
 #include "layers/null_driver/commands.hpp"
 
-#include <array>
 #include <atomic>
+#include <bit>
 #include <unordered_map>
 
 #ifdef _WIN32
@@ -14,36 +14,10 @@
 namespace vksubpass::null_driver {
 namespace {
 
-// These stand in for many commands each, which the 64-bit calling conventions allow.
-
-VKAPI_ATTR VkResult VKAPI_CALL succeed() {
-    return VK_SUCCESS;
-}
-
-uint64_t new_handle() {
+template <class Handle>
+void new_handles(Handle* handles, uint32_t count) {
     static std::atomic<uint64_t> last;
-    return ++last;
-}
-
-VKAPI_ATTR VkResult VKAPI_CALL create(VkDevice, const void*, const void*, uint64_t* handle) {
-    *handle = new_handle();
-    return VK_SUCCESS;
-}
-
-VKAPI_ATTR VkResult VKAPI_CALL create_pipelines(VkDevice, uint64_t, uint32_t count, const void*, const void*,
-                                                uint64_t* handles) {
-    std::generate_n(handles, count, new_handle);
-    return VK_SUCCESS;
-}
-
-VKAPI_ATTR VkResult VKAPI_CALL create_ray_pipelines(VkDevice device, uint64_t, uint64_t cache, uint32_t count,
-                                                    const void* infos, const void* allocator, uint64_t* handles) {
-    return create_pipelines(device, cache, count, infos, allocator, handles);
-}
-
-VKAPI_ATTR VkResult VKAPI_CALL allocate_sets(VkDevice, const VkDescriptorSetAllocateInfo* info, uint64_t* handles) {
-    std::generate_n(handles, info->descriptorSetCount, new_handle);
-    return VK_SUCCESS;
+    std::generate_n(handles, count, [] { return std::bit_cast<Handle>(++last); });
 }
 
 template <class Function>
@@ -51,44 +25,35 @@ PFN_vkVoidFunction untyped(Function* function) {
     return reinterpret_cast<PFN_vkVoidFunction>(function);
 }
 
+struct RegisteredCommand {
+    std::string_view name;
+    std::string_view original; // of an alias
+    PFN_vkVoidFunction idle;
+};
+
+#include "idle_commands.inc"
+
 PFN_vkVoidFunction find_command(std::string_view name);
 
-std::unordered_map<std::string_view, PFN_vkVoidFunction> named_commands() {
-    std::unordered_map<std::string_view, PFN_vkVoidFunction> all = {
-        {"vkCreateGraphicsPipelines", untyped(create_pipelines)},
-        {"vkCreateComputePipelines", untyped(create_pipelines)},
-        {"vkCreateRayTracingPipelinesKHR", untyped(create_ray_pipelines)},
-        {"vkAllocateDescriptorSets", untyped(allocate_sets)},
-        {"vkGetFenceStatus", untyped(succeed)},
-        {"vkGetRayTracingShaderGroupHandlesKHR", untyped(succeed)},
-    };
-    for (const char* name :
-         {"vkCreateFence", "vkCreateSemaphore", "vkCreateEvent", "vkCreateQueryPool", "vkCreateBufferView",
-          "vkCreateImageView", "vkCreateShaderModule", "vkCreatePipelineCache", "vkCreatePipelineLayout",
-          "vkCreateSampler", "vkCreateDescriptorSetLayout", "vkCreateDescriptorPool", "vkCreateFramebuffer",
-          "vkCreateRenderPass", "vkCreateRenderPass2"})
-        all[name] = untyped(create);
+std::unordered_map<std::string_view, PFN_vkVoidFunction> all_commands() {
+    std::unordered_map<std::string_view, PFN_vkVoidFunction> all;
     const std::vector lookup = {
+        COMMAND(vkGetInstanceProcAddr, [](VkInstance, const char* name) { return find_command(name); }),
         COMMAND(vkGetDeviceProcAddr, [](VkDevice, const char* name) { return find_command(name); })};
     for (const auto& group : {physical_device_commands(), object_commands(), lookup})
         for (const Command& command : group)
             all[command.name] = command.function;
+    for (const RegisteredCommand& command : registered_commands) {
+        const auto own = all.find(command.original);
+        all.emplace(command.name, own != all.end() ? own->second : command.idle);
+    }
     return all;
 }
 
 PFN_vkVoidFunction find_command(std::string_view name) {
-    static const auto named = named_commands();
-    for (const std::string_view candidate : {name, name.ends_with("KHR") ? name.substr(0, name.size() - 3) : name})
-        if (const auto found = named.find(candidate); found != named.end())
-            return found->second;
-    // The loader handles these itself.
-    if (name.find("Debug") != std::string_view::npos || name.find("Surface") != std::string_view::npos)
-        return nullptr;
-    constexpr std::array without_output = {"vkCmd",    "vkDestroy", "vkFree",  "vkBind",  "vkReset",
-                                           "vkBegin",  "vkEnd",     "vkQueue", "vkWait",  "vkDeviceWait",
-                                           "vkUpdate", "vkSet",     "vkUnmap", "vkFlush", "vkInvalidate"};
-    const bool silent = std::ranges::any_of(without_output, [&](const char* verb) { return name.starts_with(verb); });
-    return silent ? untyped(succeed) : nullptr;
+    static const auto all = all_commands();
+    const auto found = all.find(name);
+    return found != all.end() ? found->second : nullptr;
 }
 
 } // namespace
@@ -101,4 +66,10 @@ EXPORTED VKAPI_ATTR VkResult VKAPI_CALL vk_icdNegotiateLoaderICDInterfaceVersion
 
 EXPORTED VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL vk_icdGetInstanceProcAddr(VkInstance, const char* name) {
     return vksubpass::null_driver::find_command(name);
+}
+
+// A loader that is older than an extension finds its physical-device commands here.
+EXPORTED VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL vk_icdGetPhysicalDeviceProcAddr(VkInstance, const char* name) {
+    const bool physical = std::string_view(name).find("PhysicalDevice") != std::string_view::npos;
+    return physical ? vksubpass::null_driver::find_command(name) : nullptr;
 }

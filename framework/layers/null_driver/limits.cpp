@@ -47,6 +47,7 @@ void fill_core_properties(void* chain, uint32_t views) {
         driver(out);
         set_run(out.maxPerStageDescriptorUpdateAfterBindSamplers, out.maxDescriptorSetUpdateAfterBindInputAttachments,
                 plenty);
+        out.maxTimelineSemaphoreValueDifference = UINT64_MAX;
         out.framebufferIntegerColorSampleCounts = 0x7f;
     });
     FILL(Vulkan13Properties, VULKAN_1_3_PROPERTIES, [&](auto& out) {
@@ -80,6 +81,16 @@ void fill_graphics_extensions(void* chain) {
     FILL(FragmentDensityMapPropertiesEXT, FRAGMENT_DENSITY_MAP_PROPERTIES_EXT, [](auto& out) {
         out.minFragmentDensityTexelSize = {8, 8};
         out.maxFragmentDensityTexelSize = {32, 32};
+    });
+}
+
+// No case uses a descriptor heap, but the layer computes with these when the extension is on.
+void fill_descriptor_heap(void* chain) {
+    FILL(DescriptorHeapPropertiesEXT, DESCRIPTOR_HEAP_PROPERTIES_EXT, [](auto& out) {
+        out.samplerHeapAlignment = out.resourceHeapAlignment = descriptor_size;
+        out.samplerDescriptorSize = out.imageDescriptorSize = out.bufferDescriptorSize = descriptor_size;
+        out.samplerDescriptorAlignment = out.imageDescriptorAlignment = out.bufferDescriptorAlignment = descriptor_size;
+        out.maxSamplerHeapSize = out.maxResourceHeapSize = plenty;
     });
 }
 
@@ -127,6 +138,7 @@ void fill_limits(VkPhysicalDeviceLimits& limits) {
 void fill_extended_properties(void* chain, uint32_t views) {
     fill_core_properties(chain, views);
     fill_graphics_extensions(chain);
+    fill_descriptor_heap(chain);
     fill_ray_tracing_extensions(chain);
 }
 

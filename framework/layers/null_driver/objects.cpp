@@ -34,6 +34,7 @@ struct Range {
     VkDeviceSize size = 0;
     VkDeviceAddress address = 0;
     void* mapped = nullptr; // allocated only when asked for
+    bool transient = false; // an image that may have lazily allocated memory, which is of the second type
 };
 
 constexpr VkDeviceSize alignment = 256;
@@ -66,7 +67,8 @@ VkDeviceSize size_of(const VkImageCreateInfo& image) {
 
 template <class Handle>
 void requirements_of(VkDevice, Handle handle, VkMemoryRequirements* out) {
-    *out = {aligned(object<Range>(handle).size), alignment, 1};
+    const Range& range = object<Range>(handle);
+    *out = {.size = aligned(range.size), .alignment = alignment, .memoryTypeBits = range.transient ? 0b11U : 0b01U};
 }
 
 VkResult bind_buffer(VkDevice, VkBuffer buffer, VkDeviceMemory memory, VkDeviceSize offset) {
@@ -89,10 +91,22 @@ std::vector<Command> dispatchable_commands() {
                     return answer(std::array{&object<Instance>(instance).physical_device}, count, out,
                                   [](Dispatchable* device, VkPhysicalDevice& slot) { hand_out(&slot, device); });
                 }),
+        COMMAND(vkEnumeratePhysicalDeviceGroups,
+                [](VkInstance instance, uint32_t* count, VkPhysicalDeviceGroupProperties* out) {
+                    return answer(std::array{&object<Instance>(instance).physical_device}, count, out,
+                                  [](Dispatchable* device, VkPhysicalDeviceGroupProperties& group) {
+                                      group.physicalDeviceCount = 1;
+                                      hand_out(group.physicalDevices, device);
+                                  });
+                }),
         COMMAND(vkCreateDevice, [](auto, auto, auto, VkDevice* out) { return hand_out(out, new Device); }),
         COMMAND(vkDestroyDevice, [](VkDevice device, auto) { delete &object<Device>(device); }),
         COMMAND(vkGetDeviceQueue, [](VkDevice device, uint32_t family, uint32_t,
                                      VkQueue* out) { hand_out(out, &object<Device>(device).queues[family]); }),
+        COMMAND(vkGetDeviceQueue2,
+                [](VkDevice device, const VkDeviceQueueInfo2* info, VkQueue* out) {
+                    hand_out(out, &object<Device>(device).queues[info->queueFamilyIndex]);
+                }),
         COMMAND(vkCreateCommandPool,
                 [](auto, auto, auto, VkCommandPool* out) { return hand_out(out, new CommandPool); }),
         COMMAND(vkDestroyCommandPool, destroy<CommandPool>),
@@ -116,8 +130,8 @@ std::vector<Command> memory_commands() {
         COMMAND(vkAllocateMemory,
                 [](auto, const VkMemoryAllocateInfo* info, auto, VkDeviceMemory* out) {
                     static std::atomic<VkDeviceAddress> next_address = VkDeviceAddress{1} << 32;
-                    return hand_out(
-                        out, new Range{info->allocationSize, next_address.fetch_add(aligned(info->allocationSize))});
+                    return hand_out(out, new Range{.size = info->allocationSize,
+                                                   .address = next_address.fetch_add(aligned(info->allocationSize))});
                 }),
         COMMAND(vkFreeMemory,
                 [](VkDevice device, VkDeviceMemory memory, const VkAllocationCallbacks* allocator) {
@@ -141,7 +155,7 @@ std::vector<Command> memory_commands() {
 std::vector<Command> resource_commands() {
     return {
         COMMAND(vkCreateBuffer, [](auto, const VkBufferCreateInfo* info, auto,
-                                   VkBuffer* out) { return hand_out(out, new Range{info->size}); }),
+                                   VkBuffer* out) { return hand_out(out, new Range{.size = info->size}); }),
         COMMAND(vkDestroyBuffer, destroy<Range>),
         COMMAND(vkGetBufferMemoryRequirements, requirements_of),
         COMMAND(vkGetBufferMemoryRequirements2,
@@ -157,8 +171,11 @@ std::vector<Command> resource_commands() {
                 }),
         COMMAND(vkGetBufferDeviceAddress,
                 [](auto, const VkBufferDeviceAddressInfo* info) { return object<Range>(info->buffer).address; }),
-        COMMAND(vkCreateImage, [](auto, const VkImageCreateInfo* info, auto,
-                                  VkImage* out) { return hand_out(out, new Range{size_of(*info)}); }),
+        COMMAND(vkCreateImage,
+                [](auto, const VkImageCreateInfo* info, auto, VkImage* out) {
+                    const bool transient = (info->usage & VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT) != 0;
+                    return hand_out(out, new Range{.size = size_of(*info), .transient = transient});
+                }),
         COMMAND(vkDestroyImage, destroy<Range>),
         COMMAND(vkGetImageMemoryRequirements, requirements_of),
         COMMAND(vkGetImageMemoryRequirements2,
@@ -174,7 +191,8 @@ std::vector<Command> acceleration_structure_commands() {
     return {
         COMMAND(vkCreateAccelerationStructureKHR,
                 [](auto, const VkAccelerationStructureCreateInfoKHR* info, auto, VkAccelerationStructureKHR* out) {
-                    return hand_out(out, new Range{info->size, object<Range>(info->buffer).address + info->offset});
+                    return hand_out(out, new Range{.size = info->size,
+                                                   .address = object<Range>(info->buffer).address + info->offset});
                 }),
         COMMAND(vkDestroyAccelerationStructureKHR, destroy<Range>),
         COMMAND(vkGetAccelerationStructureDeviceAddressKHR,

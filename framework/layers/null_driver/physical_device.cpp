@@ -27,16 +27,18 @@ void get_features2(VkPhysicalDevice physical, VkPhysicalDeviceFeatures2* out) {
 }
 
 void get_memory(VkPhysicalDevice, VkPhysicalDeviceMemoryProperties* out) {
-    *out = {.memoryTypeCount = 1,
-            .memoryTypes = {{VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
-                                 VK_MEMORY_PROPERTY_HOST_COHERENT_BIT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT,
-                             0}},
-            .memoryHeapCount = 1,
-            .memoryHeaps = {{VkDeviceSize{1} << 36, VK_MEMORY_HEAP_DEVICE_LOCAL_BIT}}};
+    *out = {
+        .memoryTypeCount = 2,
+        .memoryTypes = {{.propertyFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
+                                          VK_MEMORY_PROPERTY_HOST_COHERENT_BIT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT},
+                        {.propertyFlags =
+                             VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_LAZILY_ALLOCATED_BIT}},
+        .memoryHeapCount = 1,
+        .memoryHeaps = {{.size = VkDeviceSize{1} << 36, .flags = VK_MEMORY_HEAP_DEVICE_LOCAL_BIT}}};
 }
 
 VkQueueFamilyProperties family(VkQueueFlags flags) {
-    return {flags, 1, 64, {1, 1, 1}};
+    return {.queueFlags = flags, .queueCount = 1, .timestampValidBits = 64, .minImageTransferGranularity = {1, 1, 1}};
 }
 
 VkFormatFeatureFlags2 image_features(VkFormat format) {
@@ -54,10 +56,11 @@ VkFormatFeatureFlags2 image_features(VkFormat format) {
 
 void get_format(VkPhysicalDevice, VkFormat format, VkFormatProperties* out) {
     const auto image = static_cast<VkFormatFeatureFlags>(image_features(format));
-    *out = {image, image,
-            VK_FORMAT_FEATURE_UNIFORM_TEXEL_BUFFER_BIT | VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT |
-                VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_ATOMIC_BIT | VK_FORMAT_FEATURE_VERTEX_BUFFER_BIT |
-                VK_FORMAT_FEATURE_ACCELERATION_STRUCTURE_VERTEX_BUFFER_BIT_KHR};
+    *out = {.linearTilingFeatures = image,
+            .optimalTilingFeatures = image,
+            .bufferFeatures = VK_FORMAT_FEATURE_UNIFORM_TEXEL_BUFFER_BIT | VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT |
+                              VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_ATOMIC_BIT | VK_FORMAT_FEATURE_VERTEX_BUFFER_BIT |
+                              VK_FORMAT_FEATURE_ACCELERATION_STRUCTURE_VERTEX_BUFFER_BIT_KHR};
 }
 
 void get_format2(VkPhysicalDevice physical, VkFormat format, VkFormatProperties2* out) {
@@ -69,7 +72,11 @@ void get_format2(VkPhysicalDevice physical, VkFormat format, VkFormatProperties2
 }
 
 VkResult get_image_format(VkImageFormatProperties* out) {
-    *out = {{16384, 16384, 2048}, 15, 2048, 0x7f, VkDeviceSize{1} << 36};
+    *out = {.maxExtent = {16384, 16384, 2048},
+            .maxMipLevels = 15,
+            .maxArrayLayers = 2048,
+            .sampleCounts = 0x7f,
+            .maxResourceSize = VkDeviceSize{1} << 36};
     return VK_SUCCESS;
 }
 
@@ -81,11 +88,6 @@ VkResult get_extensions(VkPhysicalDevice, const char*, uint32_t* count, VkExtens
     });
 }
 
-VkResult list_nothing(VkPhysicalDevice, uint32_t* count, void*) {
-    *count = 0;
-    return VK_SUCCESS;
-}
-
 } // namespace
 
 std::vector<Command> physical_device_commands() {
@@ -93,11 +95,6 @@ std::vector<Command> physical_device_commands() {
         COMMAND(vkEnumerateInstanceVersion,
                 [](uint32_t* out) {
                     *out = VK_API_VERSION_1_3;
-                    return VK_SUCCESS;
-                }),
-        COMMAND(vkEnumerateInstanceExtensionProperties,
-                [](auto, uint32_t* count, auto) {
-                    *count = 0;
                     return VK_SUCCESS;
                 }),
         COMMAND(vkEnumerateDeviceExtensionProperties, get_extensions),
@@ -127,12 +124,7 @@ std::vector<Command> physical_device_commands() {
                 [](auto, auto, auto, auto, auto, auto, auto out) { return get_image_format(out); }),
         COMMAND(vkGetPhysicalDeviceImageFormatProperties2,
                 [](auto, auto, auto out) { return get_image_format(&out->imageFormatProperties); }),
-        COMMAND(vkGetPhysicalDeviceSparseImageFormatProperties,
-                [](auto, auto, auto, auto, auto, auto, uint32_t* count, auto) { *count = 0; }),
-        // The layer asks for the first while it creates a device with that extension.
-        {"vkGetPhysicalDeviceCooperativeVectorPropertiesNV", reinterpret_cast<PFN_vkVoidFunction>(list_nothing)},
-        {"vkGetPhysicalDeviceToolProperties", reinterpret_cast<PFN_vkVoidFunction>(list_nothing)},
-        {"vkGetPhysicalDeviceToolPropertiesEXT", reinterpret_cast<PFN_vkVoidFunction>(list_nothing)},
+        COMMAND(vkGetPhysicalDeviceDescriptorSizeEXT, [](auto, auto) { return descriptor_size; }),
     };
 }
 
