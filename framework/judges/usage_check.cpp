@@ -94,9 +94,12 @@ Result judge_usage(const spec::Validity& validity, std::span<const gpu::Message>
 
 Result run_usage(gpu::Session& session, const spec::Usage& usage, decltype(judge_usage) judge) {
     gpu::Instance& checker = session.usage_checker();
-    const spec::Validity validity = check(usage);
-    if (const spec::Novelty newest = newest_part(usage, validity); newest.release > checker.layer()->release)
-        throw Unsupported(fmt::format("newer than the layer: {} came with release {}", newest.what, newest.release));
+    const uint32_t release = checker.layer()->release;
+    if (const std::string newer = newer_than(usage, release); !newer.empty())
+        throw Unsupported("newer than the layer: " + newer);
+    if (!can_be_set_up(usage, release) && can_be_set_up(usage))
+        throw Unsupported("newer than the layer: its render pass was not yet valid");
+    const spec::Validity validity = check(usage, release);
     Result result = judge(validity, gpu::make_call(checker, usage).call);
     if (result.status != Status::pass)
         result.graph = graph_of(usage.pass);

@@ -7,13 +7,13 @@ namespace vksubpass::spec {
 namespace {
 
 // Whether a barrier lies inside a self-dependency is asked twice: with the benefit of each doubt, and without.
-struct Reading {
+struct Leniency {
     bool lenient;
     Stages existing; // the stages that count
     Accesses told_apart;
 };
 
-bool scope_covers(const Reading& reading, Scope outer, Scope inner, Stages (*logical_scope)(Stages)) {
+bool scope_covers(const Leniency& reading, Scope outer, Scope inner, Stages (*logical_scope)(Stages)) {
     (reading.lenient ? inner.stages : outer.stages) = as_graphics(reading.lenient ? inner.stages : outer.stages);
     // The order of other pipelines, which share DRAW_INDIRECT, plays no part in a subpass.
     const auto in_subpass = [&](Stages stages) {
@@ -37,16 +37,16 @@ bool scope_covers(const Reading& reading, Scope outer, Scope inner, Stages (*log
     return true;
 }
 
-bool covers(const Reading& reading, const Dependency& dependency, const Masks& barrier) {
+bool covers(const Leniency& reading, const Dependency& dependency, const Masks& barrier) {
     const Masks& outer = dependency.effective();
     return scope_covers(reading, outer.src, barrier.src, first_scope) &&
            scope_covers(reading, outer.dst, barrier.dst, second_scope);
 }
 
 // Counts only the stages and accesses that the device has.
-Reading lenient_reading(const Vocabulary& device, std::span<const Masks> barriers) {
-    Reading reading{true, certain_stages(stage::all_graphics) & ~device.disabled_stages(),
-                    device.wide.accesses & ~memory::shader_read};
+Leniency lenient_reading(const Vocabulary& device, std::span<const Masks> barriers) {
+    Leniency reading{true, certain_stages(stage::all_graphics) & ~device.disabled_stages(),
+                     device.wide.accesses & ~memory::shader_read};
 
     for (const Masks& masks : barriers)
         reading.existing |=
@@ -62,8 +62,8 @@ Answer permitted(const RenderPass& pass, const SubpassBarrier& command, const Vo
         if (dependency.src == command.subpass && dependency.dst == command.subpass &&
             (dependency.flags & ~command.flags & (by_region | view_local)) == 0)
             candidates.push_back(&dependency);
-    const Reading strict{false, ~Stages{0}, ~Accesses{0}};
-    const Reading lenient = lenient_reading(device, barriers);
+    const Leniency strict{false, ~Stages{0}, ~Accesses{0}};
+    const Leniency lenient = lenient_reading(device, barriers);
     const bool whole = std::ranges::any_of(candidates, [&](const Dependency* dependency) {
         // The rule does not name DEVICE_GROUP, but with it the barrier's scopes take in other devices' work.
         return (command.flags & ~dependency->flags & VK_DEPENDENCY_DEVICE_GROUP_BIT) == 0 &&
@@ -100,8 +100,8 @@ void check_barrier_masks(Ruling& ruling, const SubpassBarrier& command, const Vo
             return check_wide_masks(ruling, device, scope, site, names.wide);
         check_legacy_masks(ruling, device, scope, site,
                            {"vkCmdPipelineBarrier", names.legacy, "vkCmdPipelineBarrier-" + std::string(support_rule)});
-        ruling.add(needs_ray_query(scope) & answer(!device.features.has(Feature::rayQuery)), "vkCmdPipelineBarrier-",
-                   side, "AccessMask-06257");
+        ruling.add(needs_ray_query(scope, ruling.release()) & answer(!device.features.has(Feature::rayQuery)),
+                   "vkCmdPipelineBarrier-", side, "AccessMask-06257");
     };
     check_side("src", masks.src, names.source_rule);
     check_side("dst", masks.dst, names.destination_rule);
@@ -156,12 +156,12 @@ std::vector<Masks> SubpassBarrier::effective() const {
     return all;
 }
 
-Validity check(const RenderPass& pass, const SubpassBarrier& barrier, const Features& features) {
+Validity check(const RenderPass& pass, const SubpassBarrier& barrier, const Features& features, uint32_t release) {
     const std::string_view name = barrier.legacy ? "vkCmdPipelineBarrier" : "vkCmdPipelineBarrier2";
     const Vocabulary device(features);
     const Subpass& subpass = pass.subpasses.at(barrier.subpass);
     const std::vector<Masks> barriers = barrier.effective();
-    Ruling ruling;
+    Ruling ruling(release);
     Stages sources = 0, destinations = 0;
     for (const Masks& masks : barriers) {
         check_barrier_masks(ruling, barrier, device, masks);

@@ -103,6 +103,11 @@ constexpr FeatureInfo feature_rows[] = {
     EXTENSION(EXT_load_store_op_none),
     EXTENSION(KHR_load_store_op_none),
     EXTENSION(QCOM_render_pass_shader_resolve),
+    EXTENSION(KHR_ray_query),
+    EXTENSION(KHR_ray_tracing_maintenance1),
+    EXTENSION(EXT_opacity_micromap),
+    EXTENSION(HUAWEI_subpass_shading),
+    EXTENSION(HUAWEI_invocation_mask),
 };
 static_assert(std::size(feature_rows) == static_cast<size_t>(Feature::count) &&
               std::ranges::is_sorted(feature_rows, {}, &FeatureInfo::feature));

@@ -81,6 +81,11 @@ enum class Feature {
     EXT_load_store_op_none,
     KHR_load_store_op_none,
     QCOM_render_pass_shader_resolve,
+    KHR_ray_query,
+    KHR_ray_tracing_maintenance1,
+    EXT_opacity_micromap,
+    HUAWEI_subpass_shading,
+    HUAWEI_invocation_mask,
     count
 };
 

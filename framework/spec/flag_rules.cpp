@@ -253,7 +253,8 @@ void check_wide_masks(Ruling& ruling, const Vocabulary& device, Scope scope, Mas
     for (const StageFeature& row : stage_feature_rows)
         if ((scope.stages & row.stages) != 0)
             add(lacks_feature(device.features, row), "StageMask-", row.wide_rule, row.legacy_rule);
-    add(needs_ray_query(scope) & answer(!device.features.has(rayQuery)), "AccessMask-", "06256", "");
+    const bool ray_query = device.features.has(rayQuery);
+    add(needs_ray_query(scope, ruling.release()) & answer(!ray_query), "AccessMask-", "06256", "");
     each_bit(scope.accesses, [&](Accesses access) {
         Answer broken = !each_reading(scope.stages, site, [&](Stages stages) {
             const Answer by_table = table_supports(stages, access);
@@ -262,16 +263,25 @@ void check_wide_masks(Ruling& ruling, const Vocabulary& device, Scope scope, Mas
         if (unknown.stages != 0 || (unknown.accesses & access) != 0)
             broken = Answer::maybe;
         const AccessRule* own = access_info(access).rule;
-        add(broken, "AccessMask-", own != nullptr ? own->rule : "", "");
+        const bool left_to_06256 = access == memory::acceleration_structure_read && !ray_query &&
+                                   ruling.release() >= since::structure_read_stages;
+        add(broken, "AccessMask-", own != nullptr && !left_to_06256 ? own->rule : "", "");
         if (dependency != nullptr)
             ruling.add(broken, dependency->support_rule);
     });
 }
 
-Answer needs_ray_query(Scope scope) {
-    return answer((scope.accesses & memory::acceleration_structure_read) != 0) &
-           agreement((scope.stages & shaders & ~stage::ray_tracing_shader) != 0,
-                     (scope.stages & (shaders | stage::pre_rasterization_shaders) & ~stage::ray_tracing_shader) != 0);
+Answer needs_ray_query(Scope scope, uint32_t release) {
+    if ((scope.accesses & memory::acceleration_structure_read) == 0)
+        return Answer::no;
+    if (release < since::structure_read_stages) {
+        constexpr Stages others = shaders & ~stage::ray_tracing_shader;
+        return agreement((scope.stages & others) != 0,
+                         (scope.stages & (others | stage::pre_rasterization_shaders)) != 0);
+    }
+    constexpr Stages listed =
+        stage::ray_tracing_shader | stage::acceleration_structure_build | structure_copy | stage::all_commands;
+    return agreement((scope.stages & listed) == 0, ((scope.stages | expand_stages(scope.stages)) & listed) == 0);
 }
 
 Answer leaves_graphics(Stages stages) {

@@ -47,8 +47,8 @@ void check_legacy_masks(Ruling& ruling, const Vocabulary& device, Scope scope, M
 void check_wide_masks(Ruling& ruling, const Vocabulary& device, Scope scope, MaskSite site, std::string_view owner,
                       const LegacyOwner* dependency = nullptr);
 
-// Whether acceleration structures are read in a shader that needs ray queries for that.
-Answer needs_ray_query(Scope scope);
+// Whether acceleration structures are read in stages that need ray queries for that.
+Answer needs_ray_query(Scope scope, uint32_t release);
 // Whether a mask has a stage from outside the graphics pipeline. ALL_COMMANDS, TOP and BOTTOM are not asked about.
 Answer leaves_graphics(Stages stages);
 Answer has_framebuffer_stage(Stages source);

@@ -4,6 +4,13 @@
 namespace vksubpass::spec {
 namespace {
 
+// By the text of any release. In other stages the read is invalid with ray queries too.
+bool reads_structure_in_shader(Scope scope) {
+    const bool possible = (expand_stages(scope.stages) & supporting_stages(memory::acceleration_structure_read)) != 0;
+    return needs_ray_query(scope, since::structure_read_stages - 1) != Answer::no ||
+           (possible && needs_ray_query(scope, modelled_release) != Answer::no);
+}
+
 class Needs {
 public:
     void add(const Masks& masks, bool wide) {
@@ -11,7 +18,7 @@ public:
             used_ = used_ | scope;
             if (wide || scope.stages == 0)
                 features_.add(Feature::synchronization2);
-            if (needs_ray_query(scope) != Answer::no && wide)
+            if (wide && reads_structure_in_shader(scope))
                 features_.add(Feature::rayQuery);
         }
     }
@@ -38,7 +45,7 @@ public:
     void add(const SubpassBarrier& barrier) {
         for (const Masks& masks : barrier.effective()) {
             add(masks, !barrier.legacy);
-            if ((needs_ray_query(masks.src) | needs_ray_query(masks.dst)) != Answer::no)
+            if (reads_structure_in_shader(masks.src) || reads_structure_in_shader(masks.dst))
                 features_.add(Feature::rayQuery);
         }
         if (!barrier.legacy)

@@ -10,15 +10,16 @@ constexpr VkDependencyFlags all_stages_transfer = VK_DEPENDENCY_QUEUE_FAMILY_OWN
 
 class PassRules {
 public:
-    PassRules(const RenderPass& pass, const Features& features)
+    PassRules(const RenderPass& pass, const Features& features, uint32_t release)
         : pass_(pass), device_(features), multiview_(pass.legacy ? pass.multiview_info() : std::nullopt),
-          structure_(pass.legacy ? "VkSubpassDependency" : "VkSubpassDependency2") {}
+          structure_(pass.legacy ? "VkSubpassDependency" : "VkSubpassDependency2"), ruling_(release) {}
 
     Validity check(uint32_t max_views) {
         for (size_t index = 0; index < pass_.dependencies.size(); ++index) {
             const Dependency& dependency = pass_.dependencies[index];
             check_subpasses(dependency);
             check_flags(dependency);
+            check_custom_resolve(dependency);
             check_views(dependency, view_offset(index));
             check_masks(dependency);
         }
@@ -82,6 +83,23 @@ private:
                         "dependencyFlags-10204");
     }
 
+    // Such a subpass must be the last of a chain. A self-dependency may or may not count as leading on from it.
+    void check_custom_resolve(const Dependency& dependency) {
+        const bool leads_on =
+            dependency.src < pass_.subpasses.size() && dependency.dst != external &&
+            (pass_.subpasses[dependency.src].flags & VK_SUBPASS_DESCRIPTION_CUSTOM_RESOLVE_BIT_EXT) != 0;
+        ruling_.add(answer(leads_on) & (answer(dependency.src < dependency.dst) | Answer::maybe),
+                    pass_.legacy ? "VkSubpassDescription-flags-03343" : "VkSubpassDescription2-flags-04909");
+    }
+
+    [[nodiscard]] bool knows_all_commands() const { return ruling_.release() >= since::all_commands_in_subpass; }
+
+    // Until ALL_COMMANDS was allowed by name, it could be read as naming stages of other pipelines.
+    [[nodiscard]] Answer leaves_subpass(Stages stages) const {
+        return leaves_graphics(stages) |
+               (answer((stages & stage::all_commands) != 0 && !knows_all_commands()) & Answer::maybe);
+    }
+
     void check_views(const Dependency& dependency, int32_t offset) {
         const bool local = (dependency.flags & view_local) != 0;
         const bool self = dependency.src == dependency.dst;
@@ -112,9 +130,9 @@ private:
     void check_masks(const Dependency& dependency, const Masks& masks, bool wide) {
         check_side("src", dependency.src, masks.src, wide, pass_.legacy ? "00868" : "03088");
         check_side("dst", dependency.dst, masks.dst, wide, pass_.legacy ? "00869" : "03089");
-        pass_rule(answer(dependency.src != external) & leaves_graphics(masks.src.stages), "pDependencies-00837",
+        pass_rule(answer(dependency.src != external) & leaves_subpass(masks.src.stages), "pDependencies-00837",
                   "pDependencies-03054");
-        pass_rule(answer(dependency.dst != external) & leaves_graphics(masks.dst.stages), "pDependencies-00838",
+        pass_rule(answer(dependency.dst != external) & leaves_subpass(masks.dst.stages), "pDependencies-00838",
                   "pDependencies-03055");
 
         const Answer from_framebuffer =
@@ -128,7 +146,7 @@ private:
     }
 
     void check_side(std::string_view side, uint32_t subpass, Scope scope, bool wide, std::string_view support_rule) {
-        const MaskSite site{side, subpass == external ? Answer::maybe : Answer::yes};
+        const MaskSite site{side, subpass == external || !knows_all_commands() ? Answer::maybe : Answer::yes};
         LegacyOwner owner{structure_, structure_, std::string(structure_)};
         owner.support_rule.append("-").append(side).append("AccessMask-").append(support_rule);
         if (wide)
@@ -207,19 +225,30 @@ private:
         };
         if (in(subpass.resolves) || subpass.depth_stencil_resolve.attachment == attachment)
             return Answer::yes;
-        const bool target =
-            in(subpass.colors) || (subpass.depth_stencil.attachment == attachment &&
-                                   subpass.depth_stencil.layout != VK_IMAGE_LAYOUT_DEPTH_STENCIL_READ_ONLY_OPTIMAL &&
-                                   subpass.depth_stencil.layout != VK_IMAGE_LAYOUT_READ_ONLY_OPTIMAL);
+        const Attachment& described = pass_.attachments[attachment];
+        bool target = in(subpass.colors);
+        bool writing_load = false, writing_store = false;
+        for (const auto aspect : {VK_IMAGE_ASPECT_COLOR_BIT, VK_IMAGE_ASPECT_DEPTH_BIT, VK_IMAGE_ASPECT_STENCIL_BIT}) {
+            const Reference& tested = subpass.depth_stencil;
+            const bool writable = aspect == VK_IMAGE_ASPECT_COLOR_BIT ||
+                                  (tested.attachment == attachment && !is_read_only(tested.layout_of(aspect), aspect));
+            if ((aspects_of(described.format) & aspect) == 0 || !writable)
+                continue;
+            target |= aspect != VK_IMAGE_ASPECT_COLOR_BIT;
+            writing_load |= described.load_op_of(aspect) == VK_ATTACHMENT_LOAD_OP_CLEAR ||
+                            described.load_op_of(aspect) == VK_ATTACHMENT_LOAD_OP_DONT_CARE;
+            writing_store |= described.store_op_of(aspect) != VK_ATTACHMENT_STORE_OP_NONE;
+        }
         bool first = true, last = true;
         for (uint32_t other = 0; other < pass_.subpasses.size(); ++other)
             if (other != index && uses(other, attachment))
                 (other < index ? first : last) = false;
-        const Attachment& described = pass_.attachments[attachment];
-        const bool by_operation = (first && (described.load_op == VK_ATTACHMENT_LOAD_OP_CLEAR ||
-                                             described.load_op == VK_ATTACHMENT_LOAD_OP_DONT_CARE)) ||
-                                  (last && described.store_op != VK_ATTACHMENT_STORE_OP_NONE);
-        return answer(target) & (answer(by_operation) | Answer::maybe);
+        return answer(target) & (answer((first && writing_load) || (last && writing_store)) | Answer::maybe);
+    }
+
+    // Each view of an attachment is like an attachment of its own, which the rule on shared ones does not mention.
+    [[nodiscard]] Answer share_views(uint32_t first, uint32_t second) const {
+        return answer(all_views() == 0 || (view_mask(first) & view_mask(second)) != 0) | Answer::maybe;
     }
 
     // The legacy API has no such rule.
@@ -235,7 +264,8 @@ private:
                 });
                 for (uint32_t attachment = 0; !reached[second] && attachment < pass_.attachments.size(); ++attachment)
                     if (uses(first, attachment) && uses(second, attachment))
-                        ruling_.add(writes(first, attachment) | writes(second, attachment),
+                        ruling_.add((writes(first, attachment) | writes(second, attachment)) &
+                                        share_views(first, second),
                                     "VkRenderPassCreateInfo2-None-03049");
             }
         }
@@ -250,8 +280,8 @@ private:
 
 } // namespace
 
-Validity check(const RenderPass& pass, const Features& features, uint32_t max_views) {
-    return PassRules(pass, features).check(max_views);
+Validity check(const RenderPass& pass, const Features& features, uint32_t max_views, uint32_t release) {
+    return PassRules(pass, features, release).check(max_views);
 }
 
 } // namespace vksubpass::spec

@@ -1,7 +1,7 @@
 // The valid-usage rules on subpass dependencies and their neighbours, for a device of Vulkan 1.3.
 #pragma once
 
-#include "spec/features.hpp"
+#include "spec/releases.hpp"
 #include "spec/render_pass.hpp"
 
 namespace vksubpass::spec {
@@ -10,6 +10,7 @@ namespace vksubpass::spec {
 struct Validity {
     std::vector<std::string> broken;  // VUIDs that every reading of the specification finds broken
     std::vector<std::string> unclear; // VUIDs that only some readings do
+    std::vector<std::string> not_yet; // VUIDs that are broken only in later releases
 
     [[nodiscard]] bool valid() const { return broken.empty() && unclear.empty(); }
 };
@@ -51,9 +52,12 @@ struct Reuse {
     bool operator==(const Reuse&) const = default;
 };
 
-Validity check(const RenderPass& pass, const Features& features, uint32_t max_views = 32);
+// By the text of one release of the specification.
+Validity check(const RenderPass& pass, const Features& features, uint32_t max_views = 32,
+               uint32_t release = modelled_release);
 // These three take the passes to be valid.
-Validity check(const RenderPass& pass, const SubpassBarrier& barrier, const Features& features);
+Validity check(const RenderPass& pass, const SubpassBarrier& barrier, const Features& features,
+               uint32_t release = modelled_release);
 Validity check_begin(const RenderPass& pass, const Begin& begin);
 Validity check_reuse(const RenderPass& pass, const Reuse& reuse);
 

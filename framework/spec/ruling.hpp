@@ -30,6 +30,10 @@ constexpr Answer operator!(Answer value) {
 // Collects the rules that are broken.
 class Ruling {
 public:
+    explicit Ruling(uint32_t release = modelled_release) : release_(release) {}
+
+    [[nodiscard]] uint32_t release() const { return release_; }
+
     // The VUID comes in pieces, without its prefix, so that a rule which holds costs nothing.
     template <class... Pieces>
     void add(Answer broken, const Pieces&... pieces) {
@@ -52,7 +56,14 @@ public:
     Validity take() { return std::move(validity_); }
 
 private:
-    void record(Answer broken, const std::string& vuid) {
+    void record(Answer broken, const std::string& original) {
+        const std::optional<std::string> id = id_in_release(original, release_);
+        if (!id) {
+            if (broken == Answer::yes)
+                validity_.not_yet.push_back(original);
+            return;
+        }
+        const std::string& vuid = *id;
         const auto has = [&](const auto& list) { return std::ranges::find(list, vuid) != list.end(); };
         if (has(validity_.broken))
             return;
@@ -60,6 +71,7 @@ private:
         (broken == Answer::yes ? validity_.broken : validity_.unclear).push_back(vuid);
     }
 
+    uint32_t release_;
     Validity validity_;
     Answer most_ = Answer::yes;
 };

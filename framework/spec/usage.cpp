@@ -1,5 +1,6 @@
 #include "spec/usage.hpp"
 
+#include <array>
 #include <format>
 
 namespace vksubpass::spec {
@@ -37,25 +38,47 @@ std::string describe_call(const Reuse& reuse) {
                        describe(reuse.made_for));
 }
 
+bool reads_attachment_in_shader(const Dependency& dependency) {
+    return std::ranges::any_of(std::array{dependency.effective().src, dependency.effective().dst}, [](Scope scope) {
+        return (scope.stages & stage::fragment_shader) != 0 &&
+               (scope.accesses & (memory::color_attachment_read | memory::depth_stencil_attachment_read)) != 0;
+    });
+}
+
 } // namespace
 
-Validity check(const Usage& usage) {
+Validity check(const Usage& usage, uint32_t release) {
     if (const auto* barrier = std::get_if<SubpassBarrier>(&usage.call))
-        return check(usage.pass, *barrier, usage.features);
+        return check(usage.pass, *barrier, usage.features, release);
     if (const auto* begin = std::get_if<Begin>(&usage.call))
         return check_begin(usage.pass, *begin);
     if (const auto* reuse = std::get_if<Reuse>(&usage.call))
         return check_reuse(usage.pass, *reuse);
-    return check(usage.pass, usage.features, Usage::max_views);
+    return check(usage.pass, usage.features, Usage::max_views, release);
 }
 
-bool can_be_set_up(const Usage& usage) {
+bool can_be_set_up(const Usage& usage, uint32_t release) {
     const auto creatable = [&](const RenderPass& pass) {
-        return check(pass, usage.features, Usage::max_views).broken.empty();
+        return check(pass, usage.features, Usage::max_views, release).broken.empty();
     };
     const auto* reuse = std::get_if<Reuse>(&usage.call);
     return std::holds_alternative<Create>(usage.call) ||
            (creatable(usage.pass) && (reuse == nullptr || creatable(reuse->made_for)));
+}
+
+std::string newer_than(const Usage& usage, uint32_t release) {
+    if (const std::optional<Feature> feature = feature_newer_than(usage.features, release))
+        return std::string(name_of(*feature));
+    if (std::holds_alternative<SubpassBarrier>(usage.call) && release < since::subpass_barrier_rules)
+        return "the rules on barriers in a subpass";
+    if (release < since::shader_attachment_reads &&
+        std::ranges::any_of(usage.pass.dependencies, reads_attachment_in_shader))
+        return "attachment reads in the fragment shader";
+    if (release < modelled_release) {
+        if (const Validity validity = check(usage, release); validity.broken.empty() && !validity.not_yet.empty())
+            return validity.not_yet.front();
+    }
+    return "";
 }
 
 Features features_for(const Usage& usage) {

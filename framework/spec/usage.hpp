@@ -23,21 +23,16 @@ struct Usage {
     bool operator==(const Usage&) const = default;
 };
 
-Validity check(const Usage& usage);
+Validity check(const Usage& usage, uint32_t release = modelled_release);
 // Whether the passes that the call needs can be created: under some reading, they break no rule.
-bool can_be_set_up(const Usage& usage);
+bool can_be_set_up(const Usage& usage, uint32_t release = modelled_release);
 // The least features that the flags of its passes and barriers need.
 Features features_for(const Usage& usage);
 
 // Every value of the call, a line for each part.
 std::string describe(const Usage& usage);
 
-// The release of the specification that first said what a verdict on the call rests on.
-struct Novelty {
-    uint32_t release = 0; // 315 for 1.4.315; 0 for what every supported layer knows
-    std::string what;
-};
-
-Novelty newest_part(const Usage& usage, const Validity& validity);
+// What the call tests that a release did not have yet; empty if that release's text can judge it.
+std::string newer_than(const Usage& usage, uint32_t release);
 
 } // namespace vksubpass::spec

@@ -8,3 +8,6 @@ target_link_libraries(vksubpass_altered PRIVATE suites fault_rewrite)
 
 add_executable(vksubpass_matrix matrix.cpp)
 target_link_libraries(vksubpass_matrix PRIVATE suites)
+
+add_executable(vksubpass_ambiguities ambiguities.cpp)
+target_link_libraries(vksubpass_ambiguities PRIVATE spec)

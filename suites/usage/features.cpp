@@ -79,8 +79,10 @@ void flags_of_extensions(Cases& cases, const Side& side) {
 void ray_queries(Cases& cases, const Side& side) {
     const std::string name = side.name + "_acceleration_structure_read_in_";
     const Dependency in_fragments = side.outside({stage::fragment_shader, memory::acceleration_structure_read});
-    const Plan off{
-        .dependencies = {in_fragments}, .on = {accelerationStructure}, .off = {rayQuery}, .spellings = barrier2};
+    const Plan off{.dependencies = {in_fragments},
+                   .on = {accelerationStructure, KHR_ray_query},
+                   .off = {rayQuery},
+                   .spellings = barrier2};
     cases.invalid(name + "fragment_shader_ray_query_off", off)
         .valid(
             name + "fragment_shader_ray_query_off",

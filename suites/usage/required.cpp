@@ -1,5 +1,6 @@
 // Dependencies that a render pass must have: between subpasses that share an attachment which one of them writes,
 // and into a subpass that preserves an attachment. Each with the dependency absent, misplaced, direct and chained.
+// And one that it must not have: out of a subpass that resolves in its shaders.
 #include "usage/plan.hpp"
 
 namespace vksubpass::usage {
@@ -27,6 +28,9 @@ void shared_attachments(Cases& cases) {
         .valid("write_then_read_joined_through_preserver",
                with({writes, preserves, reads}, {between(0, 1), between(1, 2)}))
         .valid("read_then_read_unjoined", with({reads, reads}, {}));
+    Plan other_views = with({writes, reads}, {}, rp2);
+    other_views.views = {0b01, 0b10};
+    cases.unclear("write_then_read_unjoined_in_other_views", other_views);
 }
 
 void preserved_attachments(Cases& cases) {
@@ -39,11 +43,31 @@ void preserved_attachments(Cases& cases) {
                  with({writes, idle, preserves}, {between(0, 1), between(1, 2)}));
 }
 
+// Either of two extensions has the flag.
+void custom_resolves(Cases& cases, const std::string& name, Features on, Features off) {
+    const spec::Subpass resolves{.flags = VK_SUBPASS_DESCRIPTION_CUSTOM_RESOLVE_BIT_EXT};
+    const auto plan = [&](std::vector<Dependency> dependencies) {
+        return Plan{.dependencies = std::move(dependencies),
+                    .on = on,
+                    .off = off,
+                    .rest = {.subpasses = {idle, resolves, idle}}};
+    };
+    cases.invalid(name + "_leads_on", plan({between(1, 2)}))
+        .invalid(name + "_in_mid_chain", plan({between(0, 1), between(1, 2)}))
+        .valid(name + "_ends_chain", plan({between(0, 1)}))
+        .valid(name + "_beside_chain", plan({between(0, 1), between(0, 2)}))
+        .valid(name + "_leads_to_external", plan({between(0, 1), between(1, external)}))
+        .unclear(name + "_depends_on_itself", plan({between(1, 1)}));
+}
+
 } // namespace
 
-USAGE_SUITE(usage_required, "The layer reports a render pass that lacks a dependency which its attachments call for.") {
+USAGE_SUITE(usage_required,
+            "The layer reports a render pass that lacks a dependency which it needs, or has one that it must not.") {
     shared_attachments(cases);
     preserved_attachments(cases);
+    custom_resolves(cases, "custom_resolve", {}, {});
+    custom_resolves(cases, "shader_resolve", {QCOM_render_pass_shader_resolve}, {customResolve});
 }
 
 } // namespace vksubpass::usage

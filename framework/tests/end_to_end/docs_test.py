@@ -18,6 +18,10 @@ class Docs(ProgramTest):
         self.assertGreaterEqual(cases, 2000)
         self.assertGreaterEqual(combinations, 500)
 
+    def test_the_unclear_points_are_current(self):
+        made = subprocess.check_output([REAL.with_stem("vksubpass_ambiguities")], text=True)
+        self.assertTrue(made in PAGES[SOURCE / "docs/model.md"], "put the output of vksubpass_ambiguities there")
+
     def test_the_fault_table_has_every_fault(self):
         listed = re.findall(r"^\| `(\w+)` \|", PAGES[SOURCE / "docs/faults.md"], re.MULTILINE)
         self.assertEqual(listed, [line.split()[0] for line in self.call("--list-faults").stdout.splitlines()])

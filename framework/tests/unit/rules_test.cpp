@@ -118,15 +118,40 @@ TEST(Rules, ExtensionsAreLeftOutOnceTheyAreCore) {
     EXPECT_EQ(listed(extensions_for(wanted, VK_API_VERSION_1_3)), "");
 }
 
-TEST(Rules, AVerdictRestsOnItsNewestPart) {
-    const auto release = [](Scope source, uint32_t src) {
-        const Usage usage{pass_with({src, 1, {source, fragment}})};
-        return newest_part(usage, check(usage)).release;
+Usage chained_from(Scope source, Features features) {
+    const Dependency dependency = {
+        .src = external, .chain = {VK_STRUCTURE_TYPE_MEMORY_BARRIER_2}, .barrier = {source, fragment}};
+    return {.pass = pass_with(dependency), .features = features | sync2};
+}
+
+TEST(Releases, EachIsJudgedByItsOwnText) {
+    const Usage micromap = chained_from({VK_PIPELINE_STAGE_2_MICROMAP_BUILD_BIT_EXT}, {Feature::EXT_opacity_micromap});
+    EXPECT_EQ(numbers(check(micromap, 312).broken), "");
+    EXPECT_EQ(numbers(check(micromap, 350).broken), "10753");
+    EXPECT_EQ(numbers(check(micromap, 351).broken), "11541");
+
+    // Without ray queries, a shader stage was once forbidden. Now it does no harm beside a stage that needs none.
+    const auto read_in = [](Stages stages) {
+        return chained_from({stages, memory::acceleration_structure_read}, {Feature::accelerationStructure});
     };
-    EXPECT_EQ(release(vertex, 0), 0U);
-    EXPECT_EQ(release({stage::all_commands}, 0), 315U);
-    EXPECT_EQ(release({stage::all_commands}, external), 0U);
-    EXPECT_EQ(release({stage::acceleration_structure_build}, external), 313U);
+    EXPECT_EQ(numbers(check(read_in(stage::fragment_shader | stage::acceleration_structure_build), 349).broken),
+              "06256");
+    EXPECT_TRUE(check(read_in(stage::fragment_shader | stage::acceleration_structure_build), 350).valid());
+    EXPECT_EQ(numbers(check(read_in(stage::draw_indirect), 349).broken), "03088 03927");
+    EXPECT_EQ(numbers(check(read_in(stage::draw_indirect), 350).broken), "03088 06256");
+
+    const Usage all_commands = {.pass = pass_with({0, 1, {{stage::all_commands}, fragment}})};
+    EXPECT_EQ(numbers(check(all_commands, 314).unclear), "03054");
+    EXPECT_TRUE(check(all_commands, 315).valid());
+}
+
+TEST(Releases, ACallIsSkippedOnlyIfAllThatItBreaksIsNewer) {
+    const Features extension = {Feature::KHR_acceleration_structure};
+    EXPECT_EQ(newer_than(chained_from({stage::acceleration_structure_build}, extension), 313), "");
+    EXPECT_NE(newer_than(chained_from({stage::acceleration_structure_build}, extension), 312), "");
+    EXPECT_EQ(newer_than(chained_from({stage::acceleration_structure_build | stage::geometry_shader}, extension), 312),
+              "");
+    EXPECT_EQ(newer_than(chained_from(vertex, {Feature::maintenance8}), 304), "maintenance8");
 }
 
 // "Fail missed A"

@@ -30,7 +30,7 @@ TEST(UsageFuzz, ASeedGivesTheSameCallsEverywhere) {
     for (uint64_t number = 0; number < 300; ++number)
         for (const unsigned char letter : save(sample(number)).dump())
             hash = Random(hash, letter).next();
-    EXPECT_EQ(hash, 16688204966563177541U);
+    EXPECT_EQ(hash, 1128557547896180819U);
 }
 
 TEST(UsageFuzz, LoadsWhatItSaved) {

@@ -88,8 +88,8 @@ TEST(UsageSuites, EveryPublishedRuleOfADependencyReachesTheLayer) {
 TEST(UsageSuites, TheModelNamesOnlyPublishedRules) {
     std::set<std::string> named;
     each_usage_case([&](const std::string&, const UsageCheck& item) {
-        const spec::Validity validity = check(item.usage);
-        if (newest_part(item.usage, validity).release <= VK_HEADER_VERSION)
+        const spec::Validity validity = check(item.usage, VK_HEADER_VERSION);
+        if (newer_than(item.usage, VK_HEADER_VERSION).empty())
             for (const auto& list : {validity.broken, validity.unclear})
                 named.insert(list.begin(), list.end());
     });
@@ -99,13 +99,27 @@ TEST(UsageSuites, TheModelNamesOnlyPublishedRules) {
     }
 }
 
+TEST(UsageSuites, EveryRuleThatTheModelNamesHasADigest) {
+    std::ifstream file(SOURCE_DIR "/framework/spec/rule_digests.txt");
+    const std::set<std::string> listed(std::istream_iterator<std::string>(file), {});
+    std::set<std::string> named;
+    each_usage_case([&](const std::string&, const UsageCheck& item) {
+        const spec::Validity validity = check(item.usage);
+        named.insert(validity.broken.begin(), validity.broken.end());
+        named.insert(validity.unclear.begin(), validity.unclear.end());
+    });
+    for (const std::string& vuid : named)
+        EXPECT_TRUE(listed.contains(vuid)) << "add " << vuid << ", and run scripts/layer-rules --accept";
+}
+
 // The layer's output is altered here because its own filter is among the settings that a run overrides.
 TEST(UsageSuites, HidingAnyRuleThatTheLayerReportsFailsACase) {
     gpu::Session session({});
     std::set<std::string> reported, missed_when_hidden;
     each_usage_case([&](const std::string& name, const UsageCheck& item) {
-        const spec::Validity validity = check(item.usage);
-        if (newest_part(item.usage, validity).release > session.usage_checker().layer()->release)
+        const uint32_t release = session.usage_checker().layer()->release;
+        const spec::Validity validity = check(item.usage, release);
+        if (!newer_than(item.usage, release).empty())
             return;
         const gpu::UsageMessages messages = gpu::make_call(session.usage_checker(), item.usage);
         for (const gpu::Message& message : messages.set_up)
