@@ -47,6 +47,9 @@ function(embed_shader target source)
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 endfunction()
 
+include(cmake/embed.cmake)
+include(cmake/libraries.cmake)
+
 add_subdirectory(framework/base)
 add_subdirectory(framework/spec)
 add_subdirectory(framework/scenario)

@@ -98,10 +98,12 @@ build() {
 # Each of the next two gives way to a driver or layer that the loader's variables already point to.
 pin_driver() {
     [[ ${VK_DRIVER_FILES:-}${VK_ICD_FILENAMES:-}${VK_ADD_DRIVER_FILES:-} ]] && return
-    local manifests=("${pinned:-/usr}"/share/vulkan/icd.d/lvp_icd*.json)
-    [[ -f ${manifests[0]} ]] || fail "lavapipe is not installed (Debian: mesa-vulkan-drivers); --system uses other drivers"
-    VK_DRIVER_FILES=$(IFS=: && echo "${manifests[*]}")
-    export VK_DRIVER_FILES VK_LOADER_LAYERS_DISABLE=${VK_LOADER_LAYERS_DISABLE:-"~implicit~"}
+    local manifest=${pinned:-/usr}/share/vulkan/icd.d/lvp_icd.json
+    [[ -f $manifest ]] || manifest=${manifest%json}$(uname -m).json
+    [[ -f $manifest ]] || fail "lavapipe is not installed (Debian: mesa-vulkan-drivers); --system uses other drivers"
+    # The pinned loader goes with it. Any other driver gets the machine's loader, as it does under other programs.
+    [[ ! $pinned ]] || export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$root/build/lib/loader
+    export VK_DRIVER_FILES=$manifest VK_LOADER_LAYERS_DISABLE=${VK_LOADER_LAYERS_DISABLE:-"~implicit~"}
 }
 
 pin_layer() {

@@ -30,6 +30,10 @@ std::filesystem::path library_of(void (*function)()) {
     return name;
 }
 
+bool load_library(const std::filesystem::path& file) {
+    return LoadLibraryW(file.c_str()) != nullptr;
+}
+
 std::filesystem::path executable_path() {
     return library_of([] {});
 }
@@ -50,6 +54,10 @@ std::filesystem::path library_of(void (*function)()) {
     if (dladdr(reinterpret_cast<void*>(function), &info) == 0)
         return {};
     return std::filesystem::weakly_canonical(info.dli_fname);
+}
+
+bool load_library(const std::filesystem::path& file) {
+    return dlopen(file.c_str(), RTLD_NOW) != nullptr;
 }
 
 std::filesystem::path executable_path() {
@@ -96,6 +104,11 @@ void ScopedEnvironment::set(const std::string& name, const std::optional<std::st
 void ScopedEnvironment::search_first(const std::string& name, const std::filesystem::path& folder) {
     const std::optional<std::string> others = variable(name);
     set(name, others ? folder.string() + path_separator + *others : folder.string());
+}
+
+void ScopedEnvironment::search_last(const std::string& name, const std::filesystem::path& folder) {
+    const std::optional<std::string> others = variable(name);
+    set(name, others ? *others + path_separator + folder.string() : folder.string());
 }
 
 } // namespace vksubpass

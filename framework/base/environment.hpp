@@ -14,6 +14,8 @@ std::filesystem::path executable_path();
 std::filesystem::path library_folder();
 // The loaded library that holds a function.
 std::filesystem::path library_of(void (*function)());
+// It stays loaded. Returns whether that worked.
+bool load_library(const std::filesystem::path& file);
 
 std::optional<std::string> variable(const std::string& name);
 std::vector<std::string> variable_names();
@@ -30,8 +32,9 @@ public:
 
     // No value removes the variable.
     void set(const std::string& name, const std::optional<std::string>& value);
-    // Puts a folder at the head of a variable that lists folders.
+    // Puts a folder at the head, or the end, of a variable that lists folders.
     void search_first(const std::string& name, const std::filesystem::path& folder);
+    void search_last(const std::string& name, const std::filesystem::path& folder);
 
 private:
     std::map<std::string, std::optional<std::string>> original_;

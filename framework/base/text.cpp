@@ -6,6 +6,7 @@
 #include <cstring>
 #include <fstream>
 #include <numeric>
+#include <random>
 #include <set>
 #include <tuple>
 
@@ -122,13 +123,29 @@ std::string read_file(const std::filesystem::path& file, size_t limit) {
 }
 
 void write_file(const std::filesystem::path& file, std::string_view content) {
-    const auto draft = std::filesystem::path(file) += ".tmp";
+    const auto draft = std::filesystem::path(file) += "." + std::to_string(std::random_device()()) + ".tmp";
     std::ofstream stream(draft, std::ios::binary);
     stream << content;
     stream.close();
-    if (!stream)
+    if (!stream) {
+        const int cause = errno;
+        std::remove(draft.string().c_str());
+        errno = cause;
         fail("write", file);
+    }
     std::filesystem::rename(draft, file);
+}
+
+std::filesystem::path write_new_file(const std::filesystem::path& file, std::string_view content) {
+    const auto has_content = [&](const std::filesystem::path& other) {
+        return is_regular_file(other) && file_size(other) == content.size() &&
+               read_file(other, content.size()) == content;
+    };
+    std::filesystem::path unused = file;
+    for (int number = 2; exists(unused) && !has_content(unused); ++number)
+        unused = std::filesystem::path(file).replace_extension(std::to_string(number) + file.extension().string());
+    write_file(unused, content);
+    return unused;
 }
 
 } // namespace vksubpass

@@ -31,6 +31,8 @@ std::string shell_word(std::string_view text);
 std::string read_file(const std::filesystem::path& file, size_t limit);
 // Replaces the file in one step, so that it is never seen half written.
 void write_file(const std::filesystem::path& file, std::string_view content);
+// Replaces nothing: where the file has other content, this writes NAME.2.json or the like. Returns the file written.
+std::filesystem::path write_new_file(const std::filesystem::path& file, std::string_view content);
 
 constexpr size_t mebibyte = 1 << 20;
 

@@ -15,6 +15,10 @@ namespace gpu {
 class Session;
 }
 
+// What is true of a case whatever its result, as pairs such as {"boundary", "into the pass"}. A name may come several
+// times. A problem is described by the facts that its cases share and their passing neighbours lack.
+using Facts = std::vector<std::pair<std::string, std::string>>;
+
 // What a case is about; none of it needs a device.
 struct Topics {
     std::vector<std::string> required; // the features and extensions that its device has on

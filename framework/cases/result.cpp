@@ -53,6 +53,33 @@ bool fails_run(Status status) {
     return is_defect(status) || status == Status::missing || status == Status::unexpected_pass;
 }
 
+Status observed_status(const Result& result) {
+    return result.observed.value_or(result.status);
+}
+
+bool is_mishap(const Result& result) {
+    return is_defect(observed_status(result)) && !result.findings.empty() &&
+           result.findings[0].kind == Finding::Kind::error;
+}
+
+std::string words_for(Finding::Kind kind) {
+    std::string words(name_of(kind));
+    std::ranges::replace(words, '_', ' ');
+    return words;
+}
+
+void complete_signature(Result& result) {
+    const Status status = observed_status(result);
+    if (!result.signature.empty() || (!is_defect(status) && status != Status::warn))
+        return;
+    if (result.findings.empty()) {
+        result.signature = result.reason.empty() ? name_of(status) : result.reason;
+        return;
+    }
+    const Finding& first = result.findings[0];
+    result.signature = words_for(first.kind) + (first.id.empty() ? "" : ": " + first.id);
+}
+
 std::string_view suite_of(std::string_view case_name) {
     return case_name.substr(0, case_name.find('.'));
 }

@@ -17,10 +17,6 @@ enum class Status { pass, fail, skip, warn, crash, timeout, missing, expected_fa
 // Whether the case went wrong once its dependency was taken away.
 enum class Control { none, shown, hidden };
 
-// What is true of a case whatever its result, as pairs such as {"boundary", "into the pass"}. A name may come several
-// times. A problem is described by the facts that its cases share and their passing neighbours lack.
-using Facts = std::vector<std::pair<std::string, std::string>>;
-
 struct Finding {
     enum class Kind { wrong_data, missed, false_positive, wrong_id, error };
 
@@ -64,6 +60,7 @@ struct Result {
     Control control = Control::none;
     uint32_t kept_in_order = 0; // races that the adversary could not reorder
     std::vector<Finding> findings;
+    std::string details; // more to say, even of a pass: the messages that a layer case drew
     PassGraph graph;
     std::vector<Picture> pictures;
     std::optional<Status> observed; // what happened, where an expectation file changed the status
@@ -71,10 +68,12 @@ struct Result {
     // Of a failure or a warning: neutral facts that are the same from run to run, with ": " after the kind of finding.
     // "wrong data: READ_AFTER_WRITE FRAGMENT_SHADER -> VERTEX_SHADER between subpasses"
     std::string signature;
-    std::string source;       // where the case is written: "suites/render/masks.cpp:12"
-    bool cannot_fail = false; // a layer case that can only pass or warn
-    Facts facts;              // from the case's topics
-    uint32_t size = 0;        // likewise
+    std::string source;          // where the case is written: "suites/render/masks.cpp:12"
+    bool cannot_fail = false;    // a layer case that can only pass or warn
+    bool quarantined = false;    // skipped because it could endanger the device
+    std::string expectation;     // where an expectation file changed the status: its comment, or else its name
+    std::string observed_reason; // and the reason before that
+    uint64_t occurrences = 0;    // of a cause that `fuzz` found: how many generated cases had it
 };
 
 // As in results.json: "driver", "ExpectedFail", "wrong_data".
@@ -90,6 +89,19 @@ std::optional<Finding::Kind> kind_named(std::string_view name);
 bool is_defect(Status status);
 // Whether it makes the exit status 1.
 bool fails_run(Status status);
+
+// What happened, whatever was expected.
+Status observed_status(const Result& result);
+// Whether it ended in a crash, a hang or a failed call, and not in a verdict.
+bool is_mishap(const Result& result);
+// "wrong data", "false positive"
+std::string words_for(Finding::Kind kind);
+// Gives a failure or a warning that has no signature one from its first finding.
+void complete_signature(Result& result);
+
+// The suites of results that no listed case has: what `fuzz` finds, and a crash while a device or a worker goes away.
+constexpr std::string_view cause_suite = "cause";
+constexpr std::string_view teardown_suite = "teardown";
 
 std::string_view suite_of(std::string_view case_name);
 // Whether it is "suite.case" in lower-case letters, digits and underscores.

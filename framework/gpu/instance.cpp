@@ -1,5 +1,7 @@
 #include "gpu/instance.hpp"
 
+#include "base/current_call.hpp"
+#include "base/environment.hpp"
 #include "gpu/enumerate.hpp"
 
 #include <algorithm>
@@ -19,7 +21,7 @@ bool loader_has(std::string_view name) {
     if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
         cause = options.null_driver ? "the null driver did not load"
                                     : "no Vulkan driver was found; install one, or check VK_DRIVER_FILES";
-    if (result == VK_ERROR_LAYER_NOT_PRESENT) {
+    if (result == VK_ERROR_LAYER_NOT_PRESENT || (result == VK_ERROR_EXTENSION_NOT_PRESENT && options.validated)) {
         cause = "a layer did not load, of";
         for (const char* layer : options.layers)
             cause += fmt::format(" {}", layer);
@@ -28,7 +30,7 @@ bool loader_has(std::string_view name) {
                                  spec::name_of(result)));
 }
 
-VkInstance create_instance(const InstanceOptions& options) {
+VkInstance create_instance(const InstanceOptions& options, bool debug_utils) {
     const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                         .pApplicationName = "vksubpass",
                                         .engineVersion = options.null_driver ? options.null_views : 0,
@@ -37,18 +39,17 @@ VkInstance create_instance(const InstanceOptions& options) {
     const VkValidationFeatureEnableEXT synchronization = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT;
     // Checking shaders would take most of a layer case's time, and says nothing about dependencies.
     const VkValidationFeatureDisableEXT shaders = VK_VALIDATION_FEATURE_DISABLE_SHADERS_EXT;
-    const VkValidationFeaturesEXT validation{VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT,
-                                             nullptr,
-                                             1,
-                                             &synchronization,
-                                             options.null_driver ? 1U : 0U,
-                                             &shaders};
+    const VkValidationFeaturesEXT validation{.sType = VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT,
+                                             .enabledValidationFeatureCount = 1,
+                                             .pEnabledValidationFeatures = &synchronization,
+                                             .disabledValidationFeatureCount = options.null_driver ? 1U : 0U,
+                                             .pDisabledValidationFeatures = &shaders};
     VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                               .pApplicationInfo = &application,
                               .enabledLayerCount = static_cast<uint32_t>(options.layers.size()),
                               .ppEnabledLayerNames = options.layers.data()};
     std::vector<const char*> extensions;
-    if (options.validated)
+    if (debug_utils)
         extensions.push_back(VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
     if (options.synchronization) {
         extensions.push_back(VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME);
@@ -69,7 +70,10 @@ VkInstance create_instance(const InstanceOptions& options) {
 } // namespace
 
 void load_loader() {
-    static const bool loaded = volkInitialize() == VK_SUCCESS;
+    // The machine's loader, as for any other program. A build tree has its toolchain's for a machine with none.
+    static const bool loaded =
+        volkInitialize() == VK_SUCCESS ||
+        (load_library(library_folder().parent_path() / "loader/libvulkan.so.1") && volkInitialize() == VK_SUCCESS);
     if (!loaded)
         throw SetupError("no Vulkan loader was found (libvulkan.so.1 or vulkan-1.dll); install one");
     if (volkGetInstanceVersion() < VK_API_VERSION_1_1)
@@ -84,20 +88,25 @@ std::string version_text(uint32_t version) {
 DeviceIdentity identify(const Adapter& adapter) {
     const VkPhysicalDeviceProperties& device = adapter.properties;
     std::string driver = fmt::format("version {:#x}", device.driverVersion);
+    VkPhysicalDeviceDriverProperties named{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
     if (adapter.api_version >= VK_API_VERSION_1_2 ||
         (adapter.api_version >= VK_API_VERSION_1_1 && adapter.has_extension(VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME))) {
-        VkPhysicalDeviceDriverProperties named{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
-        VkPhysicalDeviceProperties2 query{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &named};
+        VkPhysicalDeviceProperties2 query{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &named};
         vkGetPhysicalDeviceProperties2(adapter.physical, &query);
         driver = fmt::format("{} {}", +named.driverName, named.driverInfo[0] != 0 ? named.driverInfo : driver);
     }
-    return {device.deviceName, driver, version_text(device.apiVersion),
-            device.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU};
+    return {.name = device.deviceName,
+            .driver = driver,
+            .api_version = version_text(device.apiVersion),
+            .software = device.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU,
+            .driver_id = named.driverID};
 }
 
 Instance::Instance(const InstanceOptions& options) : options_(options) {
     load_loader();
-    handle_ = create_instance(options);
+    note_call("vkCreateInstance");
+    has_debug_utils_ = options.validated || loader_has(VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
+    handle_ = create_instance(options, has_debug_utils_);
     // These lead to the loader's own trampolines, so the core commands serve every instance.
     volkLoadInstanceOnly(handle_);
     if (options.validated) {
@@ -112,7 +121,8 @@ Instance::Instance(const InstanceOptions& options) : options_(options) {
 }
 
 Instance::~Instance() {
-    pool_.clear();
+    pool_.reset();
+    note_call("vkDestroyInstance");
     volkLoadInstanceOnly(handle_);
     if (messenger_ != VK_NULL_HANDLE)
         vkDestroyDebugUtilsMessengerEXT(handle_, messenger_, nullptr);
@@ -129,23 +139,17 @@ std::vector<Adapter> Instance::adapters() const {
 void Instance::choose(Adapter adapter) {
     identity_ = identify(adapter);
     adapter_ = std::move(adapter);
+    pool_.emplace(*adapter_, options_.pool_size, options_.concurrent);
 }
 
-Device& Instance::device(Features features) {
-    // An extension that the device has in its core is not enabled, and so makes no other device.
-    for (const Feature feature : features.list())
-        if (info_of(feature).size == 0 && extensions_for({feature}, adapter_->api_version).empty())
-            features.remove(feature);
-    if (const auto found = std::ranges::find(pool_, features, &Device::features); found != pool_.end())
-        pool_.splice(pool_.begin(), pool_, found);
-    else
-        pool_.emplace_front(*adapter_, features);
-    if (pool_.size() > options_.pool_size)
-        pool_.pop_back();
-    // Pipelines take more memory than they save time, once the cases have moved on to another device.
-    if (pool_.size() > 1)
-        std::next(pool_.begin())->workbench.reset();
-    return pool_.front();
+std::vector<std::string> Instance::other_layers() const {
+    std::vector<std::string> names;
+    // The loader answers this itself, with the layers that are active.
+    for (const VkLayerProperties& layer :
+         enumerate<VkLayerProperties>(vkEnumerateDeviceLayerProperties, adapter_->physical))
+        if (std::ranges::count(options_.layers, std::string_view(layer.layerName)) == 0)
+            names.emplace_back(layer.layerName);
+    return names;
 }
 
 std::vector<Message> Instance::take_messages() {
@@ -167,7 +171,7 @@ VkBool32 Instance::collect(VkDebugUtilsMessageSeverityFlagBitsEXT, VkDebugUtilsM
     auto& instance = *static_cast<Instance*>(self);
     const auto text = [](const char* nullable) { return nullable != nullptr ? nullable : ""; };
     const std::lock_guard lock(instance.messages_mutex_);
-    instance.messages_.push_back({text(data->pMessageIdName), text(data->pMessage)});
+    instance.messages_.push_back({.id = text(data->pMessageIdName), .text = text(data->pMessage)});
     return instance.stopping_ ? VK_TRUE : VK_FALSE;
 }
 

@@ -1,10 +1,9 @@
 // One Vulkan instance, its chosen physical device, its pool of devices and the messages that they draw.
 #pragma once
 
-#include "gpu/device.hpp"
+#include "gpu/device_pool.hpp"
 
 #include <functional>
-#include <list>
 #include <mutex>
 
 namespace vksubpass::gpu {
@@ -20,6 +19,7 @@ struct DeviceIdentity {
     std::string driver;
     std::string api_version;
     bool software = false;
+    uint32_t driver_id = 0; // a VkDriverId, or 0 where the driver is too old to say
 };
 
 struct LayerIdentity {
@@ -37,6 +37,7 @@ struct InstanceOptions {
     bool null_driver = false;
     uint32_t null_views = 32; // maxMultiviewViewCount of the null driver
     uint32_t pool_size = 64;
+    bool concurrent = false; // devices are made and destroyed while cases run
 };
 
 class Instance {
@@ -56,9 +57,15 @@ public:
     // Empty where validation is off.
     [[nodiscard]] const std::optional<LayerIdentity>& layer() const { return layer_; }
 
+    // The layers that the loader put in the chain of its own accord, or because the user's environment says so.
+    [[nodiscard]] std::vector<std::string> other_layers() const;
+    // Whether objects can be named and commands labelled.
+    [[nodiscard]] bool has_debug_utils() const { return has_debug_utils_; }
+
+    DevicePool& devices() { return *pool_; }
     // The pooled device with exactly these features. Throws Unsupported, naming what is missing.
     // It lasts until `pool_size` other devices have been asked for.
-    Device& device(Features features);
+    Device& device(Features features) { return pool_->device(features); }
     // The messages since the last call.
     std::vector<Message> take_messages();
     // The messages of one call, which goes no further if it draws any. Earlier ones stay for take_messages().
@@ -75,7 +82,8 @@ private:
     std::optional<Adapter> adapter_;
     DeviceIdentity identity_;
     std::optional<LayerIdentity> layer_;
-    std::list<Device> pool_; // the most recently used first
+    std::optional<DevicePool> pool_;
+    bool has_debug_utils_ = false;
     bool stopping_ = false;
     std::mutex messages_mutex_;
     std::vector<Message> messages_;

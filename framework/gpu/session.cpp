@@ -1,6 +1,8 @@
 #include "gpu/session.hpp"
 
+#include "base/text.hpp"
 #include "gpu/layer_chain.hpp"
+#include "gpu/loader_environment.hpp"
 #include "gpu/validation_layer.hpp"
 #include "spec/usage.hpp"
 
@@ -10,11 +12,6 @@
 namespace vksubpass::gpu {
 namespace {
 
-std::string lower_case(std::string text) {
-    std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::tolower(letter); });
-    return text;
-}
-
 std::vector<DeviceIdentity> identify_all(const std::vector<Adapter>& adapters) {
     if (adapters.empty())
         throw SetupError("the Vulkan drivers that loaded have no device; check VK_DRIVER_FILES");
@@ -23,24 +20,11 @@ std::vector<DeviceIdentity> identify_all(const std::vector<Adapter>& adapters) {
     return devices;
 }
 
-// Leaves the loader nothing but the null driver and the validation layer.
-void isolate(ScopedEnvironment& environment) {
-    const std::filesystem::path manifest = library_folder() / "null_driver.json";
-    if (!exists(manifest))
-        throw SetupError("the null driver is missing: " + manifest.string());
-    for (const char* name : {"VK_DRIVER_FILES", "VK_ICD_FILENAMES"})
-        environment.set(name, manifest.string());
-    for (const char* name : {"VK_ADD_DRIVER_FILES", "VK_LOADER_DRIVERS_SELECT", "VK_LOADER_DRIVERS_DISABLE",
-                             "VK_LOADER_DEVICE_ID_FILTER", "VK_LOADER_VENDOR_ID_FILTER", "VK_LOADER_DRIVER_ID_FILTER"})
-        environment.set(name, std::nullopt);
-    // Implicit layers often expect a real driver.
-    const std::optional<std::string> disabled = variable("VK_LOADER_LAYERS_DISABLE");
-    environment.set("VK_LOADER_LAYERS_DISABLE", disabled ? *disabled + ",~implicit~" : "~implicit~");
-}
-
-std::unique_ptr<Instance> make_checker(bool hazards) {
-    ValidationSetup setup;
-    isolate(setup.environment);
+std::unique_ptr<Instance> make_checker(bool hazards, Instance* driver) {
+    // No other thread may be in the driver while the environment changes.
+    if (driver != nullptr)
+        driver->devices().clear();
+    ValidationSetup setup(true);
     if (!setup.installed())
         throw SetupError(
             "the Khronos validation layer is not installed; see VK_LAYER_PATH and VK_LOADER_LAYERS_DISABLE");
@@ -54,6 +38,10 @@ std::unique_ptr<Instance> make_checker(bool hazards) {
     if (null == adapters.end())
         throw SetupError("the null driver did not load; VK_LOADER_DEBUG=driver says more");
     instance->choose(*null);
+    if (const std::vector<std::string> forced = instance->other_layers(); !forced.empty())
+        throw SetupError(
+            fmt::format("the loader forces on {}, which could change what the validation layer says; see {}",
+                        joined(forced, ", "), joined(loader_settings_files(), ", ")));
     instance->set_layer(setup.prove(*instance, hazards));
     return instance;
 }
@@ -81,6 +69,7 @@ Instance& Session::driver() {
     InstanceOptions options{.pool_size = settings_.pooled_devices};
     if (settings_.api_version != 0)
         options.api_version = std::min(options.api_version, settings_.api_version);
+    require_named_drivers(settings_.device.empty());
     ScopedEnvironment environment;
     const std::vector<const char*> own_layers = prepare_own_layers(settings_, environment);
     options.validated = options.synchronization =
@@ -92,10 +81,13 @@ Instance& Session::driver() {
     if (options.validated) {
         // The proof needs invalid calls, so it is made on the null driver, with the same library and settings.
         layer = hazard_checker().layer();
-        setup.emplace();
+        setup.emplace(false);
         options.layers.push_back(validation_layer_name);
     }
     options.layers.insert(options.layers.end(), own_layers.begin(), own_layers.end());
+    // Older layers keep their devices in a table that only one thread may change.
+    constexpr uint32_t first_concurrent_release = 309;
+    options.concurrent = !settings_.isolate && (!layer || layer->release >= first_concurrent_release);
     auto instance = std::make_unique<Instance>(options);
     setup.reset();
 
@@ -112,24 +104,31 @@ Instance& Session::driver() {
 
 Instance& Session::hazard_checker() {
     if (!hazard_checker_)
-        hazard_checker_ = make_checker(true);
+        hazard_checker_ = make_checker(true, driver_.get());
     return *hazard_checker_;
 }
 
 Instance& Session::usage_checker() {
     if (!usage_checker_)
-        usage_checker_ = make_checker(false);
+        usage_checker_ = make_checker(false, driver_.get());
     return *usage_checker_;
 }
 
+void Session::destroy_devices() {
+    for (Instance* instance : {driver_.get(), hazard_checker_.get(), usage_checker_.get()})
+        if (instance != nullptr)
+            instance->devices().clear();
+}
+
 std::vector<DeviceIdentity> list_devices() {
+    require_named_drivers(false);
     return identify_all(Instance({}).adapters());
 }
 
 size_t choose_device(std::span<const DeviceIdentity> devices, std::string_view wanted) {
     if (wanted.empty())
         return 0;
-    const std::string text = lower_case(std::string(wanted));
+    const std::string text = lower_case(wanted);
     const bool is_index = text.size() <= 2 && text.find_first_not_of("0123456789") == std::string::npos;
     std::vector<size_t> matches;
     std::string choices;

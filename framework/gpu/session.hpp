@@ -21,6 +21,9 @@ public:
     // The null driver below the validation layer, with synchronization validation off.
     Instance& usage_checker();
 
+    // With all that they keep from case to case.
+    void destroy_devices();
+
 private:
     Settings settings_;
     std::unique_ptr<Instance> hazard_checker_, usage_checker_, driver_;

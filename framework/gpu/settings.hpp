@@ -14,6 +14,7 @@ struct Settings {
     Validation validation = Validation::where_installed;
     uint32_t api_version = 0; // the most that driver cases ask for; 0 for the device's own
     bool adversary = false;
+    std::string schedule = "reverse"; // of the adversary
     std::string fault;
     bool control = false;
     uint32_t repeat = 0; // submissions per case; 0 for the default

@@ -2,6 +2,7 @@
 
 #include "gpu/enumerate.hpp"
 #include "gpu/layer_chain.hpp"
+#include "gpu/loader_environment.hpp"
 #include "gpu/recording.hpp"
 
 #include <algorithm>
@@ -29,7 +30,7 @@ constexpr std::pair<const char*, const char*> own_settings[] = {
     {"VK_LAYER_SYNCVAL_SHADER_ACCESSES_HEURISTIC", "true"},
     {"VK_LAYER_SYNCVAL_SUBMIT_TIME_VALIDATION", "true"},
     {"VK_LAYER_SYNCVAL_LOAD_OP_AFTER_STORE_OP_VALIDATION", "true"},
-    {"VK_LAYER_THREAD_SAFETY", "false"},         // only one thread calls Vulkan
+    {"VK_LAYER_THREAD_SAFETY", "false"},         // no object is used by two threads
     {"VK_LAYER_CHECK_SHADERS_CACHING", "false"}, // parallel workers would share one cache file
 };
 
@@ -88,7 +89,7 @@ void record_two_fills(const Device& device, VkBufferUsageFlags usage) {
 // The part of the layer that stayed silent, if any.
 std::optional<std::string_view> silent_part(Instance& instance, const Device& device, bool synchronization) {
     constexpr size_t repeats = 12; // past the layer's default limit on duplicates
-    const VkFenceCreateInfo wrong_type{VK_STRUCTURE_TYPE_EVENT_CREATE_INFO};
+    const VkFenceCreateInfo wrong_type{.sType = VK_STRUCTURE_TYPE_EVENT_CREATE_INFO};
     for (size_t repeat = 0; repeat < repeats; ++repeat) {
         VkFence fence = VK_NULL_HANDLE;
         device.vk.vkCreateFence(device.handle, &wrong_type, nullptr, &fence);
@@ -107,7 +108,9 @@ std::optional<std::string_view> silent_part(Instance& instance, const Device& de
 
 } // namespace
 
-ValidationSetup::ValidationSetup() {
+ValidationSetup::ValidationSetup(bool null_driver) {
+    if (null_driver)
+        ignored_ = isolate_null_driver(environment);
     hide_variables();
     hide_settings_files();
     for (const auto& [name, value] : own_settings)
@@ -136,13 +139,14 @@ void ValidationSetup::hide_variables() {
 
 // The layer takes the first file that it finds: Vulkan Configurator's, the one that a variable names, a local one.
 void ValidationSetup::hide_settings_files() {
-    const fs::path data = variable("XDG_DATA_HOME").value_or(variable("HOME").value_or("") + "/.local/share");
+    const fs::path data = user_data_folder();
     std::error_code unreadable;
     if (const fs::path file = data / "vulkan/settings.d/vk_layer_settings.txt"; exists(file, unreadable)) {
         ignored_.push_back(file.string());
         environment.set("XDG_DATA_HOME", library_folder().string());
         // The loader still has to find the drivers and layers there.
-        environment.set("XDG_DATA_DIRS", variable("XDG_DATA_DIRS").value_or("/usr/local/share:/usr/share"));
+        if (search_path("XDG_DATA_DIRS").empty())
+            environment.set("XDG_DATA_DIRS", "/usr/local/share:/usr/share");
         environment.search_first("XDG_DATA_DIRS", data);
     }
     if (fs::exists("vk_layer_settings.txt", unreadable))
@@ -191,14 +195,15 @@ LayerIdentity ValidationSetup::prove(Instance& instance, bool synchronization) c
     if (const auto part = silent_part(instance, device, synchronization))
         throw SetupError(fmt::format("the validation layer ({}) did not report {}, so its silence would prove nothing",
                                      library, *part));
-    return {version_text(promised), library, release, ignored_};
+    return {.version = version_text(promised), .library = library, .release = release, .ignored_settings = ignored_};
 }
 
 uint32_t loaded_release(const Adapter& adapter) {
     for (const VkPhysicalDeviceToolProperties& tool : active_tools(adapter.instance, adapter.physical))
         if (std::string_view(tool.layer) == validation_layer_name)
             return static_cast<uint32_t>(std::strtoul(tool.version, nullptr, 10));
-    throw SetupError("the validation layer did not load; see VK_LOADER_LAYERS_DISABLE and VK_LOADER_DEBUG=layer");
+    throw SetupError("the validation layer did not load; see VK_LOADER_LAYERS_DISABLE, any vk_loader_settings.json, "
+                     "and VK_LOADER_DEBUG=layer");
 }
 
 } // namespace vksubpass::gpu

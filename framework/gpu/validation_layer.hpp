@@ -11,7 +11,8 @@ constexpr const char* validation_layer_name = "VK_LAYER_KHRONOS_validation";
 // Lives while an instance with the layer is created, which is when the loader and the layer read their settings.
 class ValidationSetup {
 public:
-    ValidationSetup();
+    // With `null_driver`, the loader is left no other driver or layer.
+    explicit ValidationSetup(bool null_driver);
     ~ValidationSetup();
 
     static bool installed();

@@ -4,7 +4,7 @@ namespace vksubpass {
 namespace {
 
 constexpr unsigned char page_bytes[] = {
-#include "report_page.inc"
+#include "report.html.inc"
 };
 
 } // namespace

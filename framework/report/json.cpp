@@ -1,8 +1,10 @@
 #include "report/json.hpp"
 
+#include "base/digest.hpp"
 #include "base/text.hpp"
 
 #include <algorithm>
+#include <fstream>
 #include <nlohmann/json.hpp>
 
 namespace vksubpass {
@@ -13,9 +15,14 @@ using Json = nlohmann::json;
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Picture, label, width, height, expected, actual)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PassGraph::Edge, src, dst, label, suspect)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PassGraph, before, subpasses, after, dependencies)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Subjects::Device, name, driver, api_version, software)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Subjects::Layer, version, library, ignored_settings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Subjects::Device, name, driver, api_version, software, choices,
+                                                other_layers, loader_settings, quarantined)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Subjects::Layer, version, library, digest, ignored_settings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shard, index, count)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Part, selection, digest, shard)
+NLOHMANN_JSON_SERIALIZE_ENUM(Problem::Severity, {{Problem::Severity::failure, "failure"},
+                                                 {Problem::Severity::warning, "warning"},
+                                                 {Problem::Severity::known, "known"}})
 // NOLINTEND(misc-use-internal-linkage)
 
 namespace {
@@ -37,18 +44,68 @@ void read(const Json& json, const char* key, Value& value) {
         found->get_to(value);
 }
 
+// Leaves the key out where the value is empty, zero or false.
+template <class Value>
+void write(Json& json, const char* key, const Value& value) {
+    if (value != Value())
+        json[key] = value;
+}
+
+Json json_of(const Problem& problem) {
+    Json json{{"severity", problem.severity}, {"subject", name_of(problem.subject)}, {"title", problem.title},
+              {"only", problem.only},         {"whatever", problem.whatever},        {"passing", problem.passing},
+              {"count", problem.count},       {"simplest", problem.cases.front()},   {"cases", problem.cases}};
+    write(json, "alone", problem.alone);
+    return json;
+}
+
+Problem problem_from(const Json& json) {
+    Problem problem{.severity = json.at("severity"),
+                    .subject = named(json.at("subject"), target_named),
+                    .title = json.at("title"),
+                    .only = json.at("only"),
+                    .whatever = json.at("whatever"),
+                    .passing = json.at("passing"),
+                    .count = json.at("count"),
+                    .cases = json.at("cases"),
+                    .alone = json.value("alone", "")};
+    if (problem.cases.empty())
+        throw std::runtime_error("a problem has no case");
+    return problem;
+}
+
 Json head_of(const Report& report) {
+    const Part only_part = report.parts.size() == 1 ? report.parts[0] : Part();
     Json json = report.subjects;
     json.update({{"format", format_version},
+                 {"program", report.program},
                  {"seed", report.seed},
                  {"options", report.options},
-                 {"selection", report.selection},
-                 {"shard", report.shard},
+                 {"record_only", report.record_only},
+                 {"selection", only_part.selection},
+                 {"shard", only_part.shard},
+                 {"parts", report.parts},
+                 {"merged", report.merged},
                  {"seconds", report.seconds},
-                 {"notes", report.notes}});
+                 {"notes", report.notes},
+                 {"problems", Json::array()}});
+    write(json, "incomplete", incompleteness(report));
+    for (const Problem& problem : report.problems)
+        json["problems"].push_back(json_of(problem));
     for (const auto& [status, count] : report.generated)
         json["generated"][name_of(status)] = count;
     return json;
+}
+
+// The files of 0.1.0 have no parts, and a merge that lacked a shard says so only in a note.
+void add_part_of_first_release(const Json& json, Report& report) {
+    Part& part = report.parts.emplace_back();
+    read(json, "selection", part.selection);
+    read(json, "shard", part.shard);
+    if (std::ranges::any_of(report.notes, [](const std::string& note) { return note.starts_with("incomplete: "); })) {
+        part = {.selection = "an incomplete merge by 0.1.0", .shard = {.index = 1, .count = 2}};
+        report.merged = true;
+    }
 }
 
 // Case by case, since one value of them all would take ten times the memory.
@@ -66,10 +123,16 @@ Report report_from(const Json& json) {
         throw std::runtime_error("its format is " + json_text(json["format"]) + ", and this program reads format 1");
     Report report{.seed = json.at("seed"), .subjects = json, .cases = json.at("cases")};
     read(json, "options", report.options);
-    read(json, "selection", report.selection);
-    read(json, "shard", report.shard);
+    read(json, "program", report.program);
+    read(json, "record_only", report.record_only);
+    read(json, "parts", report.parts);
+    read(json, "merged", report.merged);
     read(json, "seconds", report.seconds);
     read(json, "notes", report.notes);
+    if (report.parts.empty())
+        add_part_of_first_release(json, report);
+    for (const Json& problem : json.value("problems", Json::array()))
+        report.problems.push_back(problem_from(problem));
     if (json.contains("generated"))
         for (const auto& [status, count] : json["generated"].items())
             report.generated[named(status, status_named)] = count;
@@ -118,12 +181,18 @@ void to_json(Json& json, const Result& result) {
         json["graph"] = result.graph;
     if (!result.pictures.empty())
         json["pictures"] = result.pictures;
-    if (result.kept_in_order != 0)
-        json["kept_in_order"] = result.kept_in_order;
     if (result.observed)
         json["observed"] = name_of(*result.observed);
-    if (!result.again.empty())
-        json["again"] = result.again;
+    write(json, "observed_reason", result.observed_reason);
+    write(json, "expectation", result.expectation);
+    write(json, "details", result.details);
+    write(json, "again", result.again);
+    write(json, "signature", result.signature);
+    write(json, "source", result.source);
+    write(json, "kept_in_order", result.kept_in_order);
+    write(json, "cannot_fail", result.cannot_fail);
+    write(json, "quarantined", result.quarantined);
+    write(json, "occurrences", result.occurrences);
 }
 
 void from_json(const Json& json, Result& result) {
@@ -139,13 +208,24 @@ void from_json(const Json& json, Result& result) {
     result.control = control.empty() ? Control::none : control == "shown" ? Control::shown : Control::hidden;
     if (json.contains("findings"))
         for (const Json& finding : json["findings"])
-            result.findings.push_back({named(finding.at("kind"), kind_named), finding.at("id"), finding.at("message")});
+            result.findings.push_back({.kind = named(finding.at("kind"), kind_named),
+                                       .id = finding.at("id"),
+                                       .message = finding.at("message")});
     read(json, "graph", result.graph);
     read(json, "pictures", result.pictures);
     read(json, "kept_in_order", result.kept_in_order);
     if (json.contains("observed"))
         result.observed = named(json["observed"], status_named);
+    read(json, "observed_reason", result.observed_reason);
+    read(json, "expectation", result.expectation);
+    read(json, "details", result.details);
     read(json, "again", result.again);
+    read(json, "signature", result.signature);
+    read(json, "source", result.source);
+    read(json, "cannot_fail", result.cannot_fail);
+    read(json, "quarantined", result.quarantined);
+    read(json, "occurrences", result.occurrences);
+    complete_signature(result);
 }
 
 void to_json(Json& json, const Subjects& subjects) {
@@ -175,10 +255,16 @@ std::string journal_line(const Result& result) {
     return json_text(result) + "\n";
 }
 
-Report read_report(const std::filesystem::path& path) {
-    std::filesystem::path file = path;
-    if (is_directory(path))
-        file /= exists(path / journal_name) ? journal_name : results_name;
+std::string run_identity(const std::filesystem::path& file) {
+    std::string line;
+    std::getline(std::ifstream(file), line);
+    Json head = Json::parse(line.ends_with('[') ? line + "]}" : line, nullptr, false);
+    if (!head.is_object() || !head.contains("parts"))
+        return "";
+    return digest_of(json_text({head["parts"], head["merged"], head["options"], head["device"], head["layer"]}));
+}
+
+Report parse_report(const std::filesystem::path& file) {
     const std::string text = read_file(file, largest_report);
     try {
         return file.extension() == ".jsonl" ? report_from_journal(text) : report_from(parse_json(text));

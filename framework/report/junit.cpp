@@ -15,7 +15,7 @@ void set(pugi::xml_node node, const char* name, std::string_view value) {
 pugi::xml_node add_group(pugi::xml_node parent, const char* tag, std::string_view name) {
     pugi::xml_node group = parent.append_child(tag);
     set(group, "name", name);
-    for (const char* total : {"tests", "failures", "errors", "skipped", "time"})
+    for (const char* total : {"tests", "failures", "errors", "time"})
         set(group, total, "0");
     return group;
 }
@@ -32,34 +32,37 @@ void add_properties(pugi::xml_node suite, const Report& report) {
     add("driver", subjects.device.driver);
     add("layer", subjects.layer ? subjects.layer->version : "none");
     add("seed", std::to_string(report.seed));
+    add("program", report.program);
+    if (report.record_only)
+        add("mode", record_only_notice);
 }
 
-// The element that marks a status, and the total that counts it. A pass has neither.
-std::pair<const char*, const char*> mark_of(Status status) {
+// The element that marks a status, and the total that counts it. Only a case that could have failed, and passed,
+// has neither.
+std::pair<const char*, const char*> mark_of(const Result& result) {
+    const Status status = result.status;
     if (status == Status::fail || status == Status::unexpected_pass)
         return {"failure", "failures"};
     if (fails_run(status))
         return {"error", "errors"};
-    if (status == Status::pass || status == Status::warn)
+    if (status == Status::pass && !result.cannot_fail)
         return {};
     return {"skipped", "skipped"};
 }
 
 void add_case(pugi::xml_node suite, const Result& result) {
     pugi::xml_node node = suite.append_child("testcase");
-    set(node, "classname", suite_of(result.name));
+    set(node, "classname", suite.attribute("name").value());
     set(node, "name", result.name.substr(result.name.find('.') + 1));
     set(node, "time", fmt::format("{:.6f}", result.seconds));
-    const auto [tag, total] = mark_of(result.status);
-    // GitLab shows the text of the element and not its message, so the text repeats the reason.
-    const std::string text = printable(result.reason) + "\n" + details(result);
+    const auto [tag, total] = mark_of(result);
     if (tag != nullptr) {
+        const std::string reason = result.status == Status::pass ? "the case cannot fail" : result.reason;
         const pugi::xml_node mark = node.append_child(tag);
         set(mark, "type", name_of(result.status));
-        set(mark, "message", result.reason);
-        mark.text() = text.c_str();
-    } else if (result.status == Status::warn) {
-        node.append_child("system-out").text() = ("Warn: " + text).c_str();
+        set(mark, "message", reason);
+        // GitLab shows the text of the element and not its message, so the text repeats the reason.
+        mark.text() = (printable(reason) + "\n" + details(result)).c_str();
     }
     for (const pugi::xml_node group : {suite, suite.parent()}) {
         for (const char* name : {"tests", total})
@@ -74,15 +77,21 @@ void add_case(pugi::xml_node suite, const Result& result) {
 std::string junit_xml(const Report& report) {
     pugi::xml_document document;
     const pugi::xml_node root = add_group(document, "testsuites", "vksubpass");
+    const std::string prefix = report.record_only ? "record_only." : "";
     std::map<std::string_view, pugi::xml_node> suites;
-    for (const Result& result : report.cases) {
+    const auto add = [&](const Result& result) {
         pugi::xml_node& suite = suites[suite_of(result.name)];
         if (!suite) {
-            suite = add_group(root, "testsuite", suite_of(result.name));
+            suite = add_group(root, "testsuite", prefix + std::string(suite_of(result.name)));
+            set(suite, "skipped", "0"); // Jenkins's schema allows it here, but not on the root
             add_properties(suite, report);
         }
         add_case(suite, result);
-    }
+    };
+    for (const Result& result : report.cases)
+        add(result);
+    if (const std::string gap = incompleteness(report); !gap.empty())
+        add({.name = "run.incomplete", .status = Status::missing, .reason = gap});
     std::ostringstream text;
     document.save(text, " ");
     return text.str();

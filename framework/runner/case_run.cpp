@@ -1,7 +1,8 @@
 #include "runner/case_run.hpp"
 
+#include "base/errors.hpp"
 #include "base/text.hpp"
-#include "gpu/errors.hpp"
+#include "runner/repetition.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -11,6 +12,8 @@
 namespace vksubpass {
 namespace {
 
+constexpr size_t most_problems_tried_alone = 12;
+
 std::set<Target> targets_of(const std::vector<PlannedCase>& cases) {
     std::set<Target> targets;
     for (const PlannedCase& planned : cases)
@@ -18,11 +21,15 @@ std::set<Target> targets_of(const std::vector<PlannedCase>& cases) {
     return targets;
 }
 
-// The cases of one device go together, across suites, in batches small enough to keep every worker busy to the end.
-std::vector<std::vector<size_t>> batches_of(const std::vector<PlannedCase>& cases, std::vector<size_t> positions) {
+// The cases of one device go together, across suites. A lone worker on the driver gets them all at once, so that it
+// can make each device ahead. Otherwise a device's cases are split only where one worker would be left with too many.
+std::vector<std::vector<size_t>> batches_of(const std::vector<PlannedCase>& cases, std::vector<size_t> positions,
+                                            unsigned workers) {
     const auto device = [&](size_t position) { return cases[position].item->device_key; };
     std::ranges::stable_sort(positions, {}, device);
-    const size_t largest = std::clamp<size_t>(positions.size() / 32, 1, 512);
+    if (workers == 1 && cases[positions[0]].job.target == Target::driver)
+        return {positions};
+    const size_t largest = std::clamp<size_t>(positions.size() / workers / 8, 1, 1024);
     std::vector<std::vector<size_t>> batches;
     for (const size_t position : positions) {
         if (batches.empty() || batches.back().size() == largest || device(batches.back().back()) != device(position))
@@ -32,10 +39,20 @@ std::vector<std::vector<size_t>> batches_of(const std::vector<PlannedCase>& case
     return batches;
 }
 
+// From the root of the project, wherever it was built.
+std::string text_of(const std::source_location& source) {
+    const std::string file = "/" + std::filesystem::path(source.file_name()).generic_string();
+    for (const char* folder : {"/suites/", "/framework/"})
+        if (const size_t start = file.rfind(folder); start != std::string::npos)
+            return fmt::format("{}:{}", file.substr(start + 1), source.line());
+    return "";
+}
+
 } // namespace
 
-CaseRun::CaseRun(const Options& given, std::vector<PlannedCase> cases)
-    : Run(given, targets_of(cases)), cases_(std::move(cases)) {
+CaseRun::CaseRun(const Options& given, OutputFolder* output, Selection selection)
+    : Run(given, output, targets_of(selection.cases)), cases_(std::move(selection.cases)) {
+    report.parts = {selection.part};
     report.cases.reserve(cases_.size());
     for (const auto& [item, purpose, job] : cases_)
         report.cases.push_back({.name = item->name, .target = job.target, .status = Status::missing});
@@ -56,6 +73,7 @@ Result CaseRun::record(size_t position, Result result) {
         const std::string what =
             options.command == Command::replay ? "replay " + shell_word(options.files[0]) : slot.name;
         result.again = fmt::format("vksubpass {} {}", what, report.options);
+        result.source = text_of(cases_[position].item->source);
     }
     ++finished_;
     failed_ += fails_run(result.status) ? 1 : 0;
@@ -75,7 +93,6 @@ Result CaseRun::run_one(size_t position) {
 
 void CaseRun::run_target(Target target, Console& console) {
     const auto report_result = [&](size_t position, Result result) {
-        const std::scoped_lock lock(mutex);
         console.show(record(position, std::move(result)));
         if (console.wants_progress())
             console.progress(fmt::format("{} of {} cases, {} failed", finished_, cases_.size(), failed_));
@@ -91,14 +108,26 @@ void CaseRun::run_target(Target target, Console& console) {
     }
     if (positions.empty())
         return;
-    const std::vector<std::vector<size_t>> batches = batches_of(cases_, positions);
+    const unsigned workers = workers_for({target}, positions.size());
+    const std::vector<std::vector<size_t>> batches = batches_of(cases_, positions, workers);
     std::atomic<size_t> next = 0;
-    share({target}, positions.size(), [&](Worker& worker) {
+    share(workers, [&](Worker& worker) {
+        History history = std::make_shared<std::vector<size_t>>();
         for (size_t batch = next++; batch < batches.size(); batch = next++) {
             std::vector<Job> jobs;
             for (const size_t position : batches[batch])
                 jobs.push_back(cases_[position].job);
-            worker.run(jobs, [&](size_t job, Result result) { report_result(batches[batch][job], std::move(result)); });
+            worker.run(jobs, [&](size_t job, Result result) {
+                const size_t position = batches[batch][job];
+                const std::scoped_lock lock(mutex);
+                if (result.status != Status::skip)
+                    history->push_back(position);
+                if (is_defect(result.status) && target == Target::driver)
+                    histories_[position] = history;
+                if (is_mishap(result)) // which ends the process
+                    history = std::make_shared<std::vector<size_t>>();
+                report_result(position, std::move(result));
+            });
         }
     });
 }
@@ -108,39 +137,57 @@ void CaseRun::run_all(Console& console) {
         guard([&] { run_target(target, console); });
 }
 
+void CaseRun::try_alone(Problem& problem) {
+    const size_t position =
+        std::ranges::find(report.cases, problem.cases.front(), &Result::name) - report.cases.begin();
+    Result& failure = report.cases[position];
+    const auto history = histories_.find(position);
+    if (history == histories_.end() || failure.status == Status::timeout ||
+        endangers_device(failure, options.settings, report.subjects))
+        return;
+    std::vector<const PlannedCase*> earlier;
+    for (auto ran = history->second->begin(); *ran != position; ++ran)
+        earlier.push_back(&cases_[*ran]);
+    const Repetition repetition = repeat(first_worker, options.settings, earlier, cases_[position], failure);
+    problem.alone = repetition.account;
+    if (!repetition.command.empty())
+        failure.again = repetition.command;
+}
+
 int CaseRun::conclude() {
-    for (size_t position = 0; position < cases_.size(); ++position) {
-        Result& result = report.cases[position];
+    for (Result& result : report.cases) {
         if (result.status == Status::missing)
             result.reason = "the run ended first";
         // No worker could say what these are about.
-        const Status status = result.observed.value_or(result.status);
-        const bool unanswered = status != Status::pass && result.required.empty() && result.vuids.empty();
-        if (unanswered && !options.output.empty())
-            guard([&] {
-                Topics topics = cases_[position].item->build()->topics();
-                result.required = std::move(topics.required);
-                result.vuids = std::move(topics.vuids);
-            });
+        const bool unanswered =
+            observed_status(result) != Status::pass && result.required.empty() && result.vuids.empty();
+        if (unanswered && !options.output.empty()) {
+            Topics topics = listed_topics(result);
+            result.required = std::move(topics.required);
+            result.vuids = std::move(topics.vuids);
+        }
     }
+    find_problems();
+    // An injected fault needs no other case to show, and under --isolate every case has been alone.
+    if (cases_.size() > 1 && options.settings.fault.empty() && !options.settings.isolate && options.jobs != 0U)
+        for (Problem& problem :
+             std::span(report.problems).first(std::min(report.problems.size(), most_problems_tried_alone)))
+            if (problem.severity == Problem::Severity::failure)
+                guard([&] { try_alone(problem); });
     if (!options.criteria.included)
         std::ranges::copy(expectations.stale_entries(), std::back_inserter(report.notes));
-    const int status = finish();
-    const auto skipped = [](const Result& result) { return result.status == Status::skip; };
-    if (options.chosen_outside || !std::ranges::all_of(report.cases, skipped))
-        return status;
-    complain("nothing was tested: every case was skipped, the first because: " + report.cases.front().reason);
-    return exit_unusable;
+    return finish();
 }
 
-int run_cases(Options options, std::vector<PlannedCase> cases) {
-    if (cases.empty() && !options.chosen_outside)
+int run_cases(Options options, OutputFolder* output, Selection selection) {
+    if (selection.cases.empty() && !options.chosen_outside)
         throw SetupError("the shard is empty: there are more shards than cases");
     // Sorted by device, the cases return to none; the second is for a control that needs other features.
     options.settings.pooled_devices = 2;
-    Console console(options.verbose || cases.size() == 1);
-    CaseRun run(options, std::move(cases));
-    std::cout << describe(run.report.subjects) << std::flush;
+    options.verbose |= selection.cases.size() == 1;
+    Console console(options.verbose);
+    CaseRun run(options, output, std::move(selection));
+    std::cout << describe(run.report) << std::flush;
     run.run_all(console);
     const int status = run.conclude();
     console.summarise(run.report);

@@ -1,14 +1,14 @@
 // A run of listed cases: all at once for a person, or one by one for an outside runner.
 #pragma once
 
-#include "runner/console.hpp"
+#include "runner/cli/console.hpp"
 #include "runner/run.hpp"
 
 namespace vksubpass {
 
 class CaseRun : public Run {
 public:
-    CaseRun(const Options& given, std::vector<PlannedCase> cases);
+    CaseRun(const Options& given, OutputFolder* output, Selection selection);
 
     void run_all(Console& console);
     // Throws Stopped and SetupError, so it is for use inside guard().
@@ -17,17 +17,22 @@ public:
     int conclude();
 
 private:
+    // The positions of the cases that one process ran, in order.
+    using History = std::shared_ptr<std::vector<size_t>>;
+
     void run_target(Target target, Console& console);
     [[nodiscard]] std::optional<Result> listed_skip(size_t position) const;
     // Returns the result with its name, and with what was expected of it.
     Result record(size_t position, Result result);
+    void try_alone(Problem& problem);
 
     std::vector<PlannedCase> cases_;
+    std::map<size_t, History> histories_; // of the processes in which driver cases failed
     size_t finished_ = 0;
     size_t failed_ = 0;
 };
 
 // The whole of a run on the console.
-int run_cases(Options options, std::vector<PlannedCase> cases);
+int run_cases(Options options, OutputFolder* output, Selection selection);
 
 } // namespace vksubpass

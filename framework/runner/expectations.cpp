@@ -1,8 +1,9 @@
 #include "runner/expectations.hpp"
 
+#include "base/errors.hpp"
+#include "base/lines.hpp"
 #include "base/text.hpp"
-#include "gpu/errors.hpp"
-#include "runner/selection.hpp"
+#include "runner/cli/selection.hpp"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -14,39 +15,48 @@
 namespace vksubpass {
 namespace {
 
-constexpr size_t largest_list = 64 * mebibyte;
+std::string place_of(const std::string& file, const Line& line) {
+    return fmt::format("{}:{}", file, line.number);
+}
 
-[[noreturn]] void refuse(const Line& line, const std::string& problem) {
-    throw SetupError(line.place + ": " + problem + ": " + one_line(line.text.substr(0, 200)));
+std::string stale_note(const std::string& file, const Line& line) {
+    return place_of(file, line) + " matches no case: " + line.text.substr(0, 200);
+}
+
+[[noreturn]] void refuse(const std::string& file, const Line& line, const std::string& problem) {
+    throw SetupError(place_of(file, line) + ": " + problem + ": " + one_line(line.text.substr(0, 200)));
+}
+
+void forget_expectation(Result& result) {
+    if (result.observed)
+        result.status = *std::exchange(result.observed, std::nullopt);
+    if (!result.expectation.empty())
+        result.reason = std::exchange(result.observed_reason, "");
+    result.expectation.clear();
+}
+
+void change_status(Result& result, Status status, std::string expectation, std::string reason) {
+    result.observed = std::exchange(result.status, status);
+    result.observed_reason = std::exchange(result.reason, std::move(reason));
+    result.expectation = std::move(expectation);
 }
 
 // deqp-runner has two statuses of its own, and neither expects a failure.
 std::optional<Status> baseline_status(std::string_view field) {
-    const std::string word = lower_case(trimmed(field));
+    const std::string word = lower_case(unquoted(field));
     return word == "flake" || word.starts_with("unexpectedimprovement(") ? Status::pass : status_named(word);
 }
 
 } // namespace
 
-std::vector<Line> read_lines(const std::string& file) {
-    std::vector<Line> lines;
-    std::string comment;
-    bool in_comment = false;
-    size_t number = 0;
-    std::string content = read_file(file, largest_list);
-    RE2::GlobalReplace(&content, "\r\n?", "\n");
-    for (const std::string& raw : split(content, '\n')) {
-        ++number;
-        const std::string_view text = trimmed(raw);
-        if (text.starts_with('#') && !in_comment)
-            comment = trimmed(text.substr(1));
-        in_comment = text.starts_with('#');
-        if (text.empty())
-            comment.clear();
-        else if (!in_comment)
-            lines.push_back({std::string(text), fmt::format("{}:{}", file, number), comment});
-    }
-    return lines;
+std::vector<std::string> ExpectationFiles::all() const {
+    std::vector<std::string> files;
+    for (const auto* list : {&baselines, &skips, &flakes})
+        files.insert(files.end(), list->begin(), list->end());
+    for (const auto* list : {&layer_defects, &driver_defects})
+        for (const auto& [condition, file] : *list)
+            files.push_back(file);
+    return files;
 }
 
 struct Expectations::Baseline {
@@ -56,39 +66,49 @@ struct Expectations::Baseline {
     };
 
     explicit Baseline(std::string path) : file(std::move(path)) {
+        bool is_first = true;
         for (Line& line : read_lines(file)) {
             const std::vector<std::string> fields = split(line.text, ',');
-            const std::string name = lower_case(trimmed(fields[0]));
+            const std::string name = lower_case(unquoted(fields[0]));
             if (fields.size() < 2 || fields.size() > 3 || name.empty())
-                refuse(line, "expected name,Status");
+                refuse(file, line, "expected name,Status");
             if (fields[1].find('#') != std::string::npos)
-                refuse(line, "a comment needs a line of its own");
+                refuse(file, line, "a comment needs a line of its own");
             const std::optional<Status> status = baseline_status(fields[1]);
+            const bool is_header = std::exchange(is_first, false) && !status && name.find('.') == std::string::npos;
+            if (is_header)
+                continue;
             if (!status)
-                refuse(line, "the status is not Fail, Crash, Timeout or another that a case can have");
+                refuse(file, line, "the status is not Fail, Crash, Timeout or another that a case can have");
             if (entries.contains(name))
-                refuse(line, "the case is already listed at " + entries.at(name).line.place);
-            entries.emplace(name, Entry{*status, std::move(line)});
+                refuse(file, line, "the case is already listed at " + place_of(file, entries.at(name).line));
+            // ExpectedFail does not say how the case failed, so it must not excuse a crash.
+            const Status expected = status == Status::expected_fail ? Status::fail : *status;
+            entries.emplace(name, Entry{.status = expected, .line = std::move(line)});
         }
     }
 
     // Returns whether it names the case.
-    bool apply(Result& result) {
+    bool apply(Result& result, bool record_only) {
         const auto found = entries.find(result.name);
         if (found == entries.end())
             return false;
+        forget_expectation(result);
         const auto& [expected, line] = found->second;
-        if (!is_defect(expected) && expected != Status::expected_fail)
+        if (!is_defect(expected))
             return true;
+        const std::string place = place_of(file, line);
+        const std::string expects = fmt::format("{} expects {}", place, name_of(expected));
         if (result.status == Status::pass || result.status == Status::warn) {
-            result.observed = std::exchange(result.status, Status::unexpected_pass);
-            result.reason = fmt::format("{} expects {}", line.place, name_of(expected));
-        } else if (result.status == expected || (is_defect(result.status) && expected == Status::expected_fail)) {
-            result.observed = std::exchange(result.status, Status::expected_fail);
-            result.reason += fmt::format(" (known: {})", line.comment.empty() ? line.place : line.comment);
+            // With nothing submitted, wrong bytes and hangs cannot show.
+            if (!record_only || expected == Status::crash)
+                change_status(result, Status::unexpected_pass, file, expects);
+        } else if (result.status == expected) {
+            change_status(result, Status::expected_fail, line.comment ? *line.comment : "listed in " + file,
+                          fmt::format("{} (known: {})", result.reason, line.comment ? *line.comment : place));
             ++excused;
         } else if (is_defect(result.status)) {
-            result.reason += fmt::format(" ({} expects {})", line.place, name_of(expected));
+            result.reason += " (" + expects + ")";
         }
         return true;
     }
@@ -105,30 +125,35 @@ public:
     explicit Expressions(const std::vector<std::string>& files) : set_(options(), RE2::UNANCHORED) {
         for (const std::string& file : files)
             for (Line& line : read_lines(file)) {
-                if (std::string error; set_.Add(line.text, &error) < 0)
-                    refuse(line, "not a regular expression (" + error.substr(0, error.find(':')) + ")");
-                lines_.push_back(std::move(line));
+                const std::string_view expression = unquoted(line.text);
+                if (expression.empty() || RE2::FullMatch(expression, R"(\[+[\w .-]*\]+\s*(#.*)?)"))
+                    refuse(file, line,
+                           "as an expression this matches nearly every case; a heading needs a # before it");
+                if (std::string error; set_.Add(expression, &error) < 0)
+                    refuse(file, line, "not a regular expression (" + error.substr(0, error.find(':')) + ")");
+                lines_.emplace_back(file, std::move(line));
             }
         if (!lines_.empty() && !set_.Compile())
             throw SetupError(joined(files, ", ") + ": the regular expressions are too large");
     }
 
-    [[nodiscard]] const Line* first_match(const std::string& name) const {
+    // The place of the first line that matches; empty where none does.
+    [[nodiscard]] std::string first_match(const std::string& name) const {
         const std::vector<int> matches = match(name);
-        return matches.empty() ? nullptr : &lines_[std::ranges::min(matches)];
+        return matches.empty() ? "" : std::apply(place_of, lines_[std::ranges::min(matches)]);
     }
 
-    [[nodiscard]] std::vector<const Line*> unmatched() const {
+    [[nodiscard]] std::vector<std::string> stale_entries() const {
         std::set<int> matched;
         for (const Suite& suite : suites())
             if (matched.size() < lines_.size())
                 for (const Case& item : cases_of(suite))
                     for (const int index : match(item.name))
                         matched.insert(index);
-        std::vector<const Line*> rest;
+        std::vector<std::string> rest;
         for (int index = 0; index < std::ssize(lines_); ++index)
             if (!matched.contains(index))
-                rest.push_back(&lines_[index]);
+                rest.push_back(std::apply(stale_note, lines_[index]));
         return rest;
     }
 
@@ -148,7 +173,7 @@ private:
     }
 
     RE2::Set set_;
-    std::vector<Line> lines_;
+    std::vector<std::pair<std::string, Line>> lines_; // each with its file
 };
 
 Expectations::Expectations(const ExpectationFiles& files)
@@ -169,23 +194,27 @@ Expectations::Expectations(const ExpectationFiles& files)
 
 Expectations::~Expectations() = default;
 
-void Expectations::narrow_to(const Subjects& subjects) {
+void Expectations::narrow_to(const Report& run) {
+    record_only_ = run.record_only;
     std::erase_if(baselines_,
-                  [&](const Baseline& baseline) { return baseline.condition && !baseline.condition(subjects); });
+                  [&](const Baseline& baseline) { return baseline.condition && !baseline.condition(run.subjects); });
 }
 
 std::string Expectations::skip_reason(const std::string& name) const {
-    const Line* line = skips_->first_match(name);
-    return line != nullptr ? "listed at " + line->place : "";
+    const std::string place = skips_->first_match(name);
+    return place.empty() ? "" : "listed at " + place;
 }
 
 void Expectations::apply(Result& result) {
     for (Baseline& baseline : baselines_)
-        if (baseline.apply(result))
+        if (baseline.apply(result, record_only_))
             break;
-    if (fails_run(result.status) && flakes_->first_match(result.name) != nullptr) {
-        result.observed = result.observed.value_or(result.status);
-        result.status = Status::known_flake;
+    if (!fails_run(result.status) || result.status == Status::missing)
+        return;
+    if (const std::string place = flakes_->first_match(result.name); !place.empty()) {
+        forget_expectation(result);
+        change_status(result, Status::known_flake, "the flake at " + place, result.reason);
+        ++excused_flakes_;
     }
 }
 
@@ -195,27 +224,28 @@ std::vector<std::string> Expectations::known_defects() const {
         if (baseline.excused != 0)
             notes.push_back(fmt::format("known defects: {} failed as {} expects", counted(baseline.excused, "case"),
                                         baseline.file));
+    if (excused_flakes_ != 0)
+        notes.push_back("known flakes: --flakes excused " + counted(excused_flakes_, "case"));
     return notes;
 }
 
 std::vector<std::string> Expectations::stale_entries() const {
-    std::vector<const Line*> stale;
+    std::vector<std::string> notes;
     for (const Baseline& baseline : baselines_) {
         std::vector<std::string> names;
         for (const auto& [name, entry] : baseline.entries)
-            if (suite_of(name) != cause_suite)
+            if (suite_of(name) != cause_suite && suite_of(name) != teardown_suite)
                 names.push_back(name);
         for (const std::string& name : unknown_cases(names))
-            stale.push_back(&baseline.entries.at(name).line);
+            notes.push_back(stale_note(baseline.file, baseline.entries.at(name).line));
     }
     for (const Expressions* list : {skips_.get(), flakes_.get()})
-        std::ranges::copy(list->unmatched(), std::back_inserter(stale));
+        std::ranges::copy(list->stale_entries(), std::back_inserter(notes));
     constexpr size_t most_named = 100;
-    std::vector<std::string> notes;
-    for (const Line* line : std::span(stale).first(std::min(stale.size(), most_named)))
-        notes.push_back(line->place + " matches no case: " + line->text.substr(0, 200));
-    if (stale.size() > most_named)
-        notes.push_back(fmt::format("and {} more entries match no case", stale.size() - most_named));
+    if (const size_t count = notes.size(); count > most_named) {
+        notes.resize(most_named);
+        notes.push_back(fmt::format("and {} more entries match no case", count - most_named));
+    }
     return notes;
 }
 

@@ -14,19 +14,9 @@ struct ExpectationFiles {
     // Baselines with a condition: the library of the layer that loaded, or part of the driver's name and version.
     std::vector<std::pair<std::string, std::string>> layer_defects;
     std::vector<std::pair<std::string, std::string>> driver_defects;
+
+    [[nodiscard]] std::vector<std::string> all() const;
 };
-
-// The suite in the names that `fuzz` gives to the causes of failures.
-constexpr std::string_view cause_suite = "cause";
-
-struct Line {
-    std::string text;
-    std::string place;   // "file:number"
-    std::string comment; // the first line of the last block of comments above it
-};
-
-// The lines of a list, without comments, blank lines and surrounding space.
-std::vector<Line> read_lines(const std::string& file);
 
 class Expectations {
 public:
@@ -35,12 +25,13 @@ public:
     ~Expectations();
 
     // Drops the baselines that are meant for other subjects.
-    void narrow_to(const Subjects& subjects);
+    void narrow_to(const Report& run);
     // Why the case is not to run; empty if it is.
     [[nodiscard]] std::string skip_reason(const std::string& name) const;
+    // What a file says of a case replaces whatever an earlier run's files did.
     void apply(Result& result);
 
-    // How many failures each baseline excused.
+    // How many failures each baseline excused, and how many the flakes did.
     [[nodiscard]] std::vector<std::string> known_defects() const;
     // The entries that match no case in any suite, selected or not.
     [[nodiscard]] std::vector<std::string> stale_entries() const;
@@ -52,6 +43,8 @@ private:
     std::vector<Baseline> baselines_; // the first to name a case counts
     std::unique_ptr<Expressions> skips_;
     std::unique_ptr<Expressions> flakes_;
+    bool record_only_ = false;
+    size_t excused_flakes_ = 0;
 };
 
 } // namespace vksubpass

@@ -1,11 +1,10 @@
-#include "runner/fuzz_run.hpp"
+#include "runner/commands.hpp"
 
+#include "base/errors.hpp"
 #include "base/text.hpp"
-#include "gpu/errors.hpp"
+#include "cases/shrink.hpp"
 #include "runner/case_run.hpp"
-#include "runner/saved_case.hpp"
-#include "runner/shrink.hpp"
-#include "runner/stop.hpp"
+#include "runner/workers/stop.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -52,8 +51,10 @@ public:
         auto generator = generators_.begin();
         for (; place >= (*generator)->weight; ++generator)
             place -= (*generator)->weight;
-        return {Job::Kind::generated, (*generator)->target, std::string((*generator)->kind),
-                number / round_ * (*generator)->weight + place};
+        return {.kind = Job::Kind::generated,
+                .target = (*generator)->target,
+                .source = std::string((*generator)->kind),
+                .index = number / round_ * (*generator)->weight + place};
     }
 
     std::set<Target> targets;
@@ -65,11 +66,13 @@ private:
 
 class FuzzRun : public Run {
 public:
-    FuzzRun(const Options& given, const Mix& mix)
-        : Run(given, mix.targets), mix_(mix), console_(given.verbose),
+    FuzzRun(const Options& given, OutputFolder* output, const Mix& mix)
+        : Run(given, output, mix.targets), mix_(mix), console_(given.verbose),
           count_(given.fuzz.count.value_or(UINT64_MAX / 2)) {
         if (options.fuzz.duration || !options.fuzz.count)
             duration_ = Seconds(options.fuzz.duration.value_or(default_duration.count()));
+        report.parts = {{.selection = "fuzz " + joined(options.fuzz.kinds, " ")}};
+        first_worker.tries_without_validation = false;
     }
 
     int run() {
@@ -77,23 +80,25 @@ public:
         report.cases = {unfinished()};
         begin();
         report.cases.clear();
-        std::cout << describe(report.subjects) << std::flush;
-        share(mix_.targets, count_, [&](Worker& worker) {
+        std::cout << describe(report) << std::flush;
+        share(workers_for(mix_.targets, count_), [&](Worker& worker) {
             auto born = Clock::now();
             for (uint64_t size = 4; run_batch(worker, size);) {
                 if (Clock::now() - born > longest_life) {
-                    retire(worker);
+                    worker.retire();
                     born = Clock::now();
                 }
             }
         });
         tally_causes();
+        for (const Result& teardown : end_work())
+            ++report.generated[teardown.status];
+        find_problems();
+        if (!incompleteness(report).empty() && !skip_reason_.empty())
+            report.notes.push_back("the last case was skipped because: " + skip_reason_);
         const int status = finish();
         console_.summarise(report);
-        if (status != 0 || report.generated.size() > report.generated.count(Status::skip))
-            return status;
-        complain("nothing was tested: no generated case could run" + (skip_reason_.empty() ? "" : ": " + skip_reason_));
-        return exit_unusable;
+        return status;
     }
 
 private:
@@ -103,10 +108,12 @@ private:
         std::optional<size_t> cause; // among the report's cases; empty while its first failure is being shrunk
     };
 
+    [[nodiscard]] bool has_time() const { return !duration_ || Clock::now() - start_ <= *duration_; }
+
     // Batches grow or shrink until one takes a few hundredths of a second.
     bool run_batch(Worker& worker, uint64_t& size) {
         const uint64_t first = next_.fetch_add(size);
-        if (first >= count_ || (duration_ && first != 0 && Clock::now() - start_ > *duration_))
+        if (first >= count_ || (first != 0 && !has_time()))
             return false;
         std::vector<Job> jobs;
         for (uint64_t number = first; number < std::min(first + size, count_); ++number)
@@ -115,11 +122,14 @@ private:
         std::vector<std::tuple<const Job*, Failure, Group*>> novel;
         const auto start = Clock::now();
         guard([&] {
-            worker.run(jobs, [&](size_t offset, Result result) {
-                Failure failure{nullptr, std::move(result)};
-                if (Group* group = count(jobs[offset], failure))
-                    novel.emplace_back(&jobs[offset], std::move(failure), group);
-            });
+            worker.run(
+                jobs,
+                [&](size_t offset, Result result) {
+                    Failure failure{.result = std::move(result)};
+                    if (Group* group = count(jobs[offset], failure))
+                        novel.emplace_back(&jobs[offset], std::move(failure), group);
+                },
+                [&] { return has_time(); });
         });
         size = std::clamp<uint64_t>(Clock::now() - start < batch_time ? size * 2 : size * 3 / 4, 1, largest_batch);
         // Even once the run is ending, what was found is saved, as far as it has been shrunk.
@@ -128,10 +138,9 @@ private:
             const auto run_candidate = [&](const Specimen& candidate) {
                 return worker.run(job_for(generator, candidate));
             };
-            // Shrinking a hang would hang a GPU over and over.
-            const bool harmless = job->target == Target::layer || report.subjects.device.software ||
-                                  (failure.result.status != Status::crash && failure.result.status != Status::timeout);
-            if (harmless)
+            // Each step towards a hang would take the whole of --timeout.
+            if (failure.result.status != Status::timeout &&
+                !endangers_device(failure.result, options.settings, report.subjects))
                 guard([&] { shrink(failure, run_candidate, longest_shrink); });
             report_cause(*job, std::move(failure), *group);
         }
@@ -145,7 +154,7 @@ private:
         if ((criteria.features.empty() && criteria.without.empty()) ||
             meets(criteria, generator_of(job.source).generate(options.settings.seed, job.index)->topics()))
             return true;
-        Failure left_out{nullptr, {.status = Status::skip, .reason = "--feature or --without leaves it out"}};
+        Failure left_out{.result = {.status = Status::skip, .reason = "--feature or --without leaves it out"}};
         count(job, left_out);
         return false;
     }
@@ -184,13 +193,14 @@ private:
             return;
         Result& result = report.cases.emplace_back(std::move(failure.result));
         result.name = name;
+        result.occurrences = 1;
         expectations.apply(result);
         if (!options.output.empty() || fails_run(result.status)) {
             const std::filesystem::path folder = options.output.empty() ? default_folder : options.output;
-            const std::filesystem::path file = folder / (name + ".json");
             create_directories(folder);
-            write_saved_case(file, {job_for(generator_of(origin.source), *failure.specimen), report.seed}, origin.index,
-                             result);
+            const std::filesystem::path file =
+                write_new_file(folder / (name + ".json"),
+                               saved_case_text(generator_of(origin.source), *failure.specimen, report.seed, result));
             result.again = fmt::format("vksubpass replay {} {}", shell_word(file.string()), report.options);
         }
         keep(result);
@@ -203,10 +213,9 @@ private:
             if (group.cause)
                 counts[*group.cause] += group.count;
         for (const auto& [cause, count] : counts) {
-            const Result& result = report.cases[cause];
+            Result& result = report.cases[cause];
+            result.occurrences = count;
             report.generated[result.status] += count;
-            report.notes.push_back(
-                fmt::format("{}: {} in {}", result.name, name_of(result.status), counted(count, "case")));
         }
         if (!stop_reason().empty() && finished_ < count_) {
             report.generated[Status::missing] = options.fuzz.count ? count_ - finished_ : 1;
@@ -235,20 +244,10 @@ private:
 
 } // namespace
 
-int run_fuzz(const Options& options) {
+int run_fuzz(const Options& options, OutputFolder* output) {
     require_known_features(options.criteria);
     const Mix mix(options);
-    return FuzzRun(options, mix).run();
-}
-
-int run_replay(Options options) {
-    const SavedCase saved = read_saved_case(options.files[0]);
-    if (!options.seed_given)
-        options.settings.seed = saved.seed;
-    const Case item{"replay." + saved.job.source, [&] { return load_specimen(saved.job); }};
-    const PlannedCase planned{&item, "", saved.job};
-    std::cout << printable(explanation(planned)) << "\n";
-    return run_cases(options, {planned});
+    return FuzzRun(options, output, mix).run();
 }
 
 } // namespace vksubpass

@@ -3,10 +3,9 @@
 #include "base/text.hpp"
 #include "gpu/session.hpp"
 #include "layers/fault_list.hpp"
-#include "report/combine.hpp"
 #include "runner/case_run.hpp"
-#include "runner/fuzz_run.hpp"
-#include "runner/protocols.hpp"
+#include "runner/commands.hpp"
+#include "runner/protocols/protocols.hpp"
 
 #include <fmt/format.h>
 #include <iostream>
@@ -14,13 +13,15 @@
 namespace vksubpass {
 namespace {
 
-std::vector<PlannedCase> selection(const Options& options) {
-    return take_shard(select_cases(options.criteria), options.shard);
+Selection selection(const Options& options) {
+    return take_shard(select_cases(options.criteria), options.criteria, options.shard);
 }
 
 int run(const Options& options) {
-    if (!options.gtest.used && !options.deqp.used)
-        return run_cases(options, selection(options));
+    if (!options.gtest.used && !options.deqp.used) {
+        const std::unique_ptr<OutputFolder> output = claim_output(options);
+        return run_cases(options, output.get(), selection(options));
+    }
     // deqp-runner reads standard error only at the end, so a full pipe would hang the run.
     limit_worker_output(32 * size_t{1024});
     return options.gtest.used ? run_as_gtest(options) : run_as_deqp(options);
@@ -38,36 +39,10 @@ std::string answer(const Options& options) {
         for (const layer::FaultInfo& fault : layer::fault_list())
             text += fmt::format("{:40} {}\n", fault.name, fault.description);
     } else {
-        for (const PlannedCase& planned : selection(options))
+        for (const PlannedCase& planned : selection(options).cases)
             text += (options.command == Command::list ? planned.item->name : explanation(planned)) + "\n";
     }
     return text;
-}
-
-int merge_runs(const Options& options) {
-    std::vector<Report> parts;
-    parts.reserve(options.files.size());
-    for (const std::string& file : options.files)
-        parts.push_back(read_report(file));
-    const auto [report, complete] = merge(std::move(parts));
-    OutputFolder(options.output).finish(report);
-    std::cout << describe(report.subjects);
-    Console console(options.verbose);
-    for (const Result& result : report.cases)
-        if (result.status != Status::missing)
-            console.show(result);
-    console.summarise(report);
-    if (!complete)
-        throw SetupError(report.notes.back());
-    return exit_status(report);
-}
-
-int compare_runs(const Options& options) {
-    const auto [text, anything_broke, obstacle] = compare(read_report(options.files[0]), read_report(options.files[1]));
-    std::cout << text;
-    if (!obstacle.empty())
-        throw SetupError(std::string(obstacle));
-    return anything_broke ? exit_failed : 0;
 }
 
 int carry_out(const Options& options) {
@@ -75,13 +50,15 @@ int carry_out(const Options& options) {
     case Command::run:
         return run(options);
     case Command::fuzz:
-        return run_fuzz(options);
+        return run_fuzz(options, claim_output(options).get());
     case Command::replay:
-        return run_replay(options);
+        return run_replay(options, claim_output(options).get());
+    case Command::shrink:
+        return run_shrink(options);
     case Command::merge:
-        return merge_runs(options);
+        return run_merge(options);
     case Command::compare:
-        return compare_runs(options);
+        return run_compare(options);
     default:
         if (!(std::cout << answer(options) << std::flush))
             throw SetupError("cannot write to standard output");
@@ -89,13 +66,44 @@ int carry_out(const Options& options) {
     }
 }
 
+// A shard with a misspelt option must not leave yesterday's results to be merged.
+std::optional<Options> parse_or_mark_stale(const std::vector<std::string>& arguments) {
+    try {
+        return parse_options(arguments);
+    } catch (const std::exception& error) {
+        const std::string output = output_of_refused_run(arguments);
+        if (output.empty() || !OutputFolder::has_results(output))
+            throw;
+        complain(error.what());
+        const OutputFolder marked(output);
+        throw SetupError("the results in " + output + " are now marked as stale");
+    }
+}
+
 } // namespace
 
-int run_program(const std::vector<std::string>& arguments) {
+std::unique_ptr<OutputFolder> claim_output(const Options& options) {
+    if (options.output.empty())
+        return nullptr;
+    auto output = std::make_unique<OutputFolder>(options.output);
+    for (const std::string& file : options.expectations.all())
+        if (OutputFolder::would_replace(options.output, file))
+            throw SetupError(file + " would be replaced by this run's own, and then excuse whatever broke; "
+                                    "copy it out of the --output folder");
+    return output;
+}
+
+int run_program(int count, char** words) {
     try {
-        if (arguments.size() == 1 && arguments[0] == worker_argument)
+        reserve_standard_streams();
+        const std::vector<std::string> arguments(words + 1, words + count);
+        if (arguments.size() == 1 && arguments[0] == worker_argument) {
+            prefer_system_libstdcxx(words);
             return serve_as_worker();
-        const std::optional<Options> options = parse_options(arguments);
+        }
+        const std::optional<Options> options = parse_or_mark_stale(arguments);
+        if (options && (options->jobs == 0U || options->command == Command::list_devices))
+            prefer_system_libstdcxx(words);
         return options ? carry_out(*options) : 0;
     } catch (const std::exception& error) {
         complain(error.what());

@@ -1,12 +1,14 @@
 #include "runner/run.hpp"
 
+#include "base/errors.hpp"
+#include "base/platform.hpp"
 #include "base/text.hpp"
-#include "runner/platform.hpp"
-#include "runner/stop.hpp"
+#include "report/problems.hpp"
+#include "runner/cli/console.hpp"
+#include "runner/workers/stop.hpp"
 
 #include <algorithm>
 #include <fmt/format.h>
-#include <iostream>
 #include <thread>
 #include <utility>
 
@@ -23,17 +25,19 @@ unsigned patience_for(const Result& mishap) {
 
 } // namespace
 
-Run::Run(const Options& given, const std::set<Target>& targets)
+Run::Run(const Options& given, OutputFolder* output, const std::set<Target>& targets)
     : options(given), expectations(given.expectations),
-      first_worker({given.settings, !given.output.empty()}, given.jobs == 0U),
-      report{.seed = given.settings.seed,
+      first_worker({.settings = given.settings, .with_topics = output != nullptr, .with_details = given.verbose},
+                   given.jobs == 0U),
+      report{.program = program_version,
+             .seed = given.settings.seed,
              .options = options_text(given.settings),
-             .selection = selection_text(given.criteria),
-             .shard = given.shard} {
-    if (!options.output.empty())
-        output_.emplace(options.output);
+             .record_only = given.settings.record_only},
+      output_(output) {
+    if (report.record_only && targets.contains(Target::layer))
+        throw SetupError("--record-only is for driver cases");
     prepare_to_spawn();
-    first_worker.start(true);
+    first_worker.on_teardown = [this](Result result) { add_teardown(std::move(result)); };
     for (const Target target : targets) {
         const Subjects& found = first_worker.identify(target);
         if (!report.subjects.has_driver)
@@ -41,7 +45,7 @@ Run::Run(const Options& given, const std::set<Target>& targets)
         else
             report.subjects.layer = found.layer;
     }
-    expectations.narrow_to(report.subjects);
+    expectations.narrow_to(report);
 }
 
 void Run::begin() {
@@ -68,44 +72,55 @@ unsigned Run::workers_for(const std::set<Target>& targets, uint64_t cases) const
     constexpr uint64_t cases_worth_a_worker = 50;
     constexpr unsigned most_by_default = 8;
     if (options.jobs)
-        return std::clamp<uint64_t>(*options.jobs, 1, cases);
+        return std::clamp<uint64_t>(*options.jobs, 1, std::max<uint64_t>(cases, 1));
     // One hang resets a whole GPU, and the cases of other workers would be charged with the lost device.
-    if (targets.contains(Target::driver) && !report.subjects.device.software)
+    if (targets.contains(Target::driver) && !report.subjects.device.software && !report.record_only)
         return 1;
     return std::clamp<uint64_t>(cases / cases_worth_a_worker, 1, std::min(usable_cores(), most_by_default));
 }
 
-void Run::share(const std::set<Target>& targets, uint64_t cases, const std::function<void(Worker&)>& work) {
-    std::vector<Worker> others;
-    guard([&] {
-        while (others.size() + 1 < workers_for(targets, cases))
-            others.emplace_back(first_worker.sibling()).start(true);
-    });
-    std::vector<std::jthread> threads;
-    threads.reserve(others.size());
-    for (Worker& worker : others)
-        threads.emplace_back([&] {
-            guard([&] {
-                work(worker);
-                retire(worker);
-            });
+void Run::share(unsigned workers, const std::function<void(Worker&)>& work) {
+    const auto work_and_retire = [&](Worker& worker) {
+        guard([&] {
+            work(worker);
+            worker.retire();
         });
-    guard([&] { work(first_worker); });
+    };
+    std::vector<std::jthread> threads;
+    while (threads.size() + 1 < workers)
+        threads.emplace_back([&, worker = first_worker.sibling()]() mutable { work_and_retire(worker); });
+    work_and_retire(first_worker);
 }
 
-void Run::retire(Worker& worker) {
-    const std::string trouble = worker.retire();
+// The first on each target stands for the rest.
+void Run::add_teardown(Result result) {
     const std::scoped_lock lock(mutex);
-    if (!trouble.empty() && std::ranges::count(report.notes, trouble) == 0)
-        report.notes.push_back(trouble);
+    if (std::ranges::count(teardowns_, result.name, &Result::name) != 0)
+        return;
+    if (options.command == Command::run && !options.chosen_outside)
+        result.again = fmt::format("vksubpass {} {}", report.parts[0].selection, report.options);
+    expectations.apply(result);
+    keep(result);
+    teardowns_.push_back(std::move(result));
+}
+
+std::vector<Result> Run::end_work() {
+    guard([&] { first_worker.retire(); });
+    return teardowns_;
+}
+
+void Run::find_problems() {
+    std::ranges::move(end_work(), std::back_inserter(report.cases));
+    // An outside runner shows no problems.
+    if (output_ != nullptr || !(options.deqp.used || options.gtest.used))
+        report.problems = vksubpass::find_problems(report.cases, listed_topics);
 }
 
 void Run::watch(Status status, const Result& result) {
+    quarantined += result.quarantined ? 1 : 0;
     if (status == Status::skip || status == Status::expected_fail || status == Status::known_flake)
         return;
-    const bool mishap =
-        is_defect(status) && !result.findings.empty() && result.findings[0].kind == Finding::Kind::error;
-    mishaps_in_a_row_ = mishap ? mishaps_in_a_row_ + 1 : 0;
+    mishaps_in_a_row_ = is_mishap(result) ? mishaps_in_a_row_ + 1 : 0;
     const unsigned patience = options.give_up_after.value_or(options.chosen_outside ? 0 : patience_for(result));
     if (patience != 0 && mishaps_in_a_row_ >= patience)
         request_stop(fmt::format("{} in a row crashed, hung or had a call fail (see --give-up-after); the last: {}",
@@ -127,13 +142,19 @@ void Run::keep(Result& result) {
 }
 
 int Run::finish() {
-    guard([&] { retire(first_worker); });
+    if (quarantined != 0)
+        report.notes.push_back("quarantine: skipped " + counted(quarantined, "case") +
+                               " that could endanger this device; --no-quarantine runs them");
     if (const std::string reason = stop_reason(); !reason.empty())
         report.notes.push_back("the run ended early: " + reason);
     std::ranges::copy(expectations.known_defects(), std::back_inserter(report.notes));
     report.seconds = Seconds(std::chrono::steady_clock::now() - start_).count();
     if (output_)
         guard([&] { output_->finish(report); });
+    if (const std::string gap = incompleteness(report); !gap.empty() && !options.chosen_outside && !unusable_) {
+        complain(gap);
+        return exit_unusable;
+    }
     return unusable_ ? exit_unusable : exit_status(report);
 }
 
@@ -141,10 +162,6 @@ int exit_status(const Report& report) {
     const bool failed = std::ranges::any_of(report.cases, fails_run, &Result::status) ||
                         std::ranges::any_of(report.generated, [](const auto& entry) { return fails_run(entry.first); });
     return failed ? exit_failed : 0;
-}
-
-void complain(std::string_view problem) {
-    std::cerr << "vksubpass: " + printable(problem) + "\n";
 }
 
 } // namespace vksubpass

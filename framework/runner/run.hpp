@@ -2,8 +2,8 @@
 #pragma once
 
 #include "report/output.hpp"
-#include "runner/options.hpp"
-#include "runner/worker.hpp"
+#include "runner/cli/options.hpp"
+#include "runner/workers/worker.hpp"
 
 #include <mutex>
 
@@ -15,16 +15,21 @@ constexpr int exit_unusable = 2;
 class Run {
 public:
     // Checks the files that the options name, and then loads the targets. Throws where the run cannot be made.
-    Run(const Options& given, const std::set<Target>& targets);
+    // The output folder may be null.
+    Run(const Options& given, OutputFolder* output, const std::set<Target>& targets);
 
     // Starts the output files, with the report's cases as they stand.
     void begin();
     // Does the work, and turns an interrupt or an error into the end of the run.
     void guard(const std::function<void()>& work);
-    // Does the same work with each of as many workers as suit this many cases, each on a thread.
-    void share(const std::set<Target>& targets, uint64_t cases, const std::function<void(Worker&)>& work);
-    // Ends the worker's process, and notes any trouble in that. Its next job starts another.
-    void retire(Worker& worker);
+    // How many workers suit this many cases.
+    [[nodiscard]] unsigned workers_for(const std::set<Target>& targets, uint64_t cases) const;
+    // Does the same work with each of the workers, each on a thread, and retires them.
+    void share(unsigned workers, const std::function<void(Worker&)>& work);
+    // Retires the first worker. Returns a result for each target on which a teardown has gone wrong.
+    std::vector<Result> end_work();
+    // Adds those results to the report, and groups its failures.
+    void find_problems();
     // Writes the reports, and returns the exit status.
     int finish();
 
@@ -39,12 +44,14 @@ public:
     Worker first_worker;
     Report report;
     std::mutex mutex;
+    uint64_t quarantined = 0; // cases
 
 private:
-    [[nodiscard]] unsigned workers_for(const std::set<Target>& targets, uint64_t cases) const;
+    void add_teardown(Result result);
 
     std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-    std::optional<OutputFolder> output_;
+    OutputFolder* output_;
+    std::vector<Result> teardowns_;
     size_t picture_elements_ = 0;
     unsigned mishaps_in_a_row_ = 0;
     bool unusable_ = false;
@@ -52,7 +59,5 @@ private:
 
 // 0, or 1 if any case fails the run.
 int exit_status(const Report& report);
-// Prints "vksubpass: ..." on standard error.
-void complain(std::string_view problem);
 
 } // namespace vksubpass

@@ -14,11 +14,10 @@ foreach(script IN LISTS script_tests)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT VKSUBPASS=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/vksubpass)
 endforeach()
 
-find_library(VULKAN_LOADER NAMES vulkan vulkan-1 HINTS ENV VULKAN_SDK PATH_SUFFIXES lib)
 find_file(LAVAPIPE_MANIFEST NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json PATH_SUFFIXES share/vulkan/icd.d)
 find_path(VALIDATION_LAYER_DIR VkLayer_khronos_validation.json HINTS ENV VULKAN_SDK
           PATH_SUFFIXES share/vulkan/explicit_layer.d)
-set(environment VK_LOADER_LAYERS_DISABLE=~implicit~ CPACK=${CMAKE_CPACK_COMMAND} VULKAN_LOADER=${VULKAN_LOADER})
+set(environment VK_LOADER_LAYERS_DISABLE=~implicit~ CPACK=${CMAKE_CPACK_COMMAND} LD_LIBRARY_PATH=${LOADER_DIR})
 # The tests crash and hang their driver, so where lavapipe is to be found it is the only one that they see.
 if(LAVAPIPE_MANIFEST)
   list(APPEND environment VK_DRIVER_FILES=${LAVAPIPE_MANIFEST})

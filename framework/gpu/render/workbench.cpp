@@ -2,6 +2,7 @@
 
 #include "gpu/render/ray_tracing.hpp"
 #include "gpu/render/shaders.hpp"
+#include "gpu/wait.hpp"
 #include "scenario/soundness.hpp"
 
 namespace vksubpass::gpu {
@@ -91,8 +92,7 @@ void Workbench::submit_and_wait(std::span<const VkCommandBuffer> buffers, size_t
             device.vk.vkQueueSubmit(device.queue, 1, &info, first + batch == buffers.size() ? fence : VK_NULL_HANDLE),
             "vkQueueSubmit");
     }
-    const auto limit = std::chrono::duration_cast<std::chrono::nanoseconds>(timeout);
-    require_success(device.vk.vkWaitForFences(device.handle, 1, &fence, VK_TRUE, limit.count()), "vkWaitForFences");
+    wait_for_fence(device, fence, timeout);
     require_success(device.vk.vkResetFences(device.handle, 1, &fence), "vkResetFences");
 }
 

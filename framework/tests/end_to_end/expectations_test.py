@@ -1,5 +1,7 @@
 """Baselines, skips and flakes."""
 
+import os
+
 from harness import ProgramTest
 
 CASES = ["good.plain", "good.views", "bad.data", "fatal.lost", "--validation", "off", "--output", "out"]
@@ -10,9 +12,43 @@ class Expectations(ProgramTest):
         self.call(*CASES, status=1)
         for _ in range(2):
             self.assertEqual(self.read("out/failures.csv"), "bad.data,Fail\nfatal.lost,Crash\n")
-            self.assertIn("known defects: 2 cases", self.call(*CASES, "--baseline", "out/failures.csv").stdout)
+            baseline = self.write("known", self.read("out/failures.csv"))
+            self.assertIn("known defects: 2 cases", self.call(*CASES, "--baseline", baseline).stdout)
         self.assertEqual(self.statuses()["bad.data"], "ExpectedFail")
-        self.call(*CASES, "--baseline", "out/results.csv")
+
+    def test_a_run_does_not_rewrite_its_own_baseline(self):
+        self.call("bad", "--output", "out", status=1)
+        self.refused(*CASES, "--baseline", "./out/../out/failures.csv", saying="copy it out of the --output folder")
+        self.assertEqual(self.read("out/failures.csv"), "bad.data,Fail\n")
+
+    def test_expected_fail_excuses_no_crash(self):
+        self.call(*CASES, "--baseline", self.write("b", "bad.data,ExpectedFail\nfatal.lost,ExpectedFail\n"), status=1)
+        self.assertEqual([self.statuses()[name] for name in ["bad.data", "fatal.lost"]], ["ExpectedFail", "Crash"])
+
+    def test_a_heading_is_no_expression(self):
+        for option in ["--flakes", "--skips"]:
+            self.refused("bad", option, self.write("list", "[flakes]\ngood.plain\n"), saying="list:1: ")
+
+    def test_a_spreadsheet_reads_like_a_clean_file(self):
+        baseline = self.write("b", 'Name,Status,\r\n"# why, and so on",,\r\n"bad.data","Fail",\r\n,,\r\n')
+        self.call(*CASES, "--baseline", baseline, "--skips", self.write("s", '"fatal.lost"\r\n'))
+        self.assertIn("(known: why, and so on)", self.cases()["bad.data"]["reason"])
+
+    def test_a_long_comment_is_not_copied_for_each_entry(self):
+        entries = "".join(f"gone.case_{number},Fail\n" for number in range(10_000))
+        run = self.start("rules.legacy", "--baseline", self.write("b", "# " + "x" * 70_000 + "\n" + entries))
+        _, status, usage = os.wait4(run.pid, 0)
+        run.returncode = status
+        self.assertEqual(status, 0)
+        self.assertLess(usage.ru_maxrss, 400_000)  # KiB
+
+    def test_merge_applies_them(self):
+        self.call(*CASES, "--baseline", self.write("first", "# Old.\nbad.data,Fail\n"), status=1)
+        both = self.write("both", "# New.\nbad.data,Fail\nfatal.lost,Crash\n")
+        self.call("merge", "out", "--baseline", both, "--output", "merged")
+        self.assertEqual(self.cases("merged")["bad.data"]["reason"], "driver: wrong data (known: New.)")
+        wrong = self.write("wrong", "good.plain,Fail\nfatal.lost,Crash\n")
+        self.call("merge", "out", "--baseline", wrong, "--output", "merged", status=1)
 
     def test_unexpected_pass_and_another_kind_of_failure_fail_the_run(self):
         self.call(*CASES, "--baseline", self.write("b", "good.plain,Fail\nfatal.lost,Fail\n"), status=1)

@@ -32,12 +32,27 @@ class Fuzz(ProgramTest):
     def test_a_known_cause_hides_no_other(self):
         self.call(*UNLUCKY, "--baseline", self.write("known", "cause.unlucky_answer,Fail\n"), status=1)
         self.assertEqual(self.statuses(), {"cause.unlucky_answer": "ExpectedFail", "cause.unlucky_pair": "Fail"})
-        self.call(*UNLUCKY, "--baseline", "out/failures.csv")
+        self.call(*UNLUCKY, "--baseline", self.write("known", self.read("out/failures.csv")))
 
     def test_a_crash_is_shrunk_too(self):
         self.call("fuzz", "--kind", "deadly", "--count", "300", "--output", "out", status=1)
-        self.assertEqual(self.saved("deadly_crash_signal_6_aborted")["case"], [666])
+        saved = self.folder.glob("out/cause.deadly_crash_signal_6_aborted*.json")
+        self.assertIn([666], [json.loads(file.read_text())["case"] for file in saved])
         self.assertEqual(sum(self.results()["generated"].values()), 300)
+
+    def test_two_crashes_by_one_signal_are_two_causes(self):
+        self.call("fuzz", "--kind", "deadly", "--count", "1000", "--output", "out", status=1)
+        crashes = [problem for problem in self.results()["problems"] if problem["title"].startswith("crash")]
+        self.assertCountEqual(
+            [self.saved(x["simplest"].removeprefix("cause."))["case"] for x in crashes], [[666], [667]]
+        )
+
+    def test_a_saved_cause_is_never_overwritten(self):
+        (self.folder / "out").mkdir()
+        self.write("out/cause.unlucky_answer.json", "mine")
+        for _ in range(2):
+            self.assertIn("replay out/cause.unlucky_answer.2.json", self.call(*UNLUCKY, "--jobs", "1", status=1).stdout)
+        self.assertEqual(self.read("out/cause.unlucky_answer.json"), "mine")
 
     def test_a_run_that_is_cut_short_is_not_green(self):
         for ending in (signal.SIGINT, signal.SIGKILL):

@@ -4,13 +4,22 @@ import json
 import os
 import subprocess
 import tempfile
+import time
 import unittest
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 SOURCE = Path(__file__).resolve().parents[3]
 REAL = Path(os.environ["VKSUBPASS"]).resolve()
 MOCK = REAL.with_stem("vksubpass_mock")
+
+
+def wait_until(condition: Callable[[], object]) -> None:
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
 class ProgramTest(unittest.TestCase):
@@ -36,6 +45,25 @@ class ProgramTest(unittest.TestCase):
         )
         self.assertEqual(done.returncode, status, done.stdout[-3000:] + done.stderr[-3000:])
         return done
+
+    def start(self, *arguments: str, **variables: str) -> subprocess.Popen[str]:
+        """Runs it in the background, in a process group of its own, until the test ends."""
+        run = subprocess.Popen(
+            [self.program, *arguments],
+            cwd=self.folder,
+            env=os.environ | variables,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            text=True,
+            start_new_session=True,
+        )
+        self.addCleanup(run.wait)
+        self.addCleanup(run.kill)
+        return run
+
+    def wait_for_a_pass(self, output: str = "out") -> None:
+        csv = self.folder / output / "results.csv"
+        wait_until(lambda: csv.exists() and "Pass" in csv.read_text())
 
     def refused(self, *arguments: str | Path, saying: str, **variables: str) -> None:
         self.assertIn(saying, self.call(*arguments, status=2, **variables).stderr)

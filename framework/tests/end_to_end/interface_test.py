@@ -67,7 +67,7 @@ class Running(ProgramTest):
         self.assertRegex(text, r"device +llvmpipe.*\ndriver .*\nvalidation +on\nlayer +1\.\d+\.\d+, /.*validation")
         self.assertRegex(text, r"skipped\n +1  needs meshShader")
         self.assertIn("control: shown in 1 of the 1 case", text)
-        self.assertTrue(text.endswith("\n6 passed, 0 failed, 1 skipped\n"), text)
+        self.assertTrue(text.endswith("\n5 passed, 0 failed, 1 skipped, 1 warned\n"), text)
         self.assertEqual(self.cases()["good.settings"]["reason"], "seed 7, repeat 3")
 
     def test_failure_gives_a_command_that_repeats_it(self):

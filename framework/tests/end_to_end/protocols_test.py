@@ -1,6 +1,8 @@
 """The program as gtest-runner, deqp-runner and piglit read it."""
 
+import os
 import re
+import subprocess
 from xml.etree import ElementTree
 
 from harness import ProgramTest
@@ -32,7 +34,9 @@ class GoogleTest(ProgramTest):
     def test_statuses(self):
         done = self.call("--gtest_filter=" + ":".join(CASES), "--gtest_output=xml:g.xml", status=1)
         found = verdicts(done.stdout, r"\[ RUN +\] (.*)", r"\[\s*(\S*)\s*\]\s")
-        self.assertEqual(found, dict(zip(CASES, ["FAILED", "FAILED", "OK", "OK", "OK", "SKIPPED", "OK"], strict=True)))
+        self.assertEqual(
+            found, dict(zip(CASES, ["FAILED", "FAILED", "OK", "OK", "SKIPPED", "SKIPPED", "OK"], strict=True))
+        )
         self.assertEqual(ElementTree.parse(self.folder / "g.xml").getroot().get("failures"), "2")
         self.assertLess(len(done.stderr), 60_000)
 
@@ -98,4 +102,29 @@ class Deqp(ProgramTest):
         self.assertEqual(self.read("dEQP-VK-cases.txt"), listing)
         self.assertIn("  NotSupported (needs meshShader)", self.call("--deqp-case=good.skips").stdout)
         self.refused("--deqp-case=good.nothing", saying="no case matches")
-        self.refused("--deqp-fraction=1,2", saying="unknown option")
+        self.refused("--deqp-nonsense=1", saying="unknown option")
+
+    def ran(self, *arguments, status=0):
+        return re.findall(r"Test case '(.*)'\.\.", self.call(*arguments, status=status).stdout)
+
+    def test_what_other_runners_pass(self):
+        trie, three = "{good{plain,views},rules{legacy}}", ["good.plain", "good.views", "rules.legacy"]
+        self.assertEqual(self.ran(f"--deqp-caselist={trie}"), three)
+        self.assertEqual(self.ran("--deqp-caselist-file", self.write("trie", trie + "\r\n")), three)
+        self.assertEqual(self.ran(f"--deqp-caselist={trie}", "--deqp-fraction=1,2"), ["good.views"])
+        self.assertEqual(self.ran("-n", "good.v*", "--deqp-exclude-case=*2"), ["good.views"])
+        stopped = self.ran("--deqp-case=bad.data,good.plain", "--deqp-terminate-on-fail=enable", status=1)
+        self.assertEqual(stopped, ["bad.data"])
+        command = [self.program, "--deqp-stdin-caselist"]
+        done = subprocess.run(command, input="good.plain\n", capture_output=True, text=True, check=True)
+        self.assertEqual(done.stdout.count("Test case '"), 1)
+        for broken in ["{good{plain}", "{good{plain}}}", "{" * 1000]:
+            self.refused(f"--deqp-caselist={broken}", saying="not a well-formed trie")
+
+    def test_relative_paths_are_the_callers_and_a_known_failure_is_no_pass(self):
+        command = [self.program, "--deqp-case=bad.data", "--baseline", self.write("known", "bad.data,Fail\n")]
+        variables = os.environ | {"PWD": str(self.folder)}
+        done = subprocess.run(
+            command, cwd=self.program.parent, env=variables, capture_output=True, text=True, check=True
+        )
+        self.assertIn("  QualityWarning (ExpectedFail: ", done.stdout)

@@ -3,7 +3,6 @@
 import os
 import subprocess
 import tarfile
-from pathlib import Path
 
 from harness import REAL, ProgramTest
 
@@ -16,7 +15,9 @@ class RealCases(ProgramTest):
     def test_each_mishap_costs_exactly_one_case(self):
         self.call(*SAMPLE, "--output", "clean")
         plan = "crash:vkQueueSubmit:5 exhaust:vkQueueSubmit:15 lose:vkQueueSubmit:25 hang:vkQueueSubmit:35"
-        self.call(*SAMPLE, "--timeout", "5", "--output", "out", status=1, **self.mishap_layer(MISHAPS=plan))
+        self.call(
+            *SAMPLE, "--jobs", "1", "--timeout", "5", "--output", "out", status=1, **self.mishap_layer(MISHAPS=plan)
+        )
         clean = self.statuses("clean")
         self.assertEqual(self.cases().keys(), clean.keys())
         charged = [case for name, case in self.cases().items() if case["status"] != clean[name]]
@@ -29,6 +30,7 @@ class RealCases(ProgramTest):
                 ("Fail", "VK_ERROR_OUT_OF_DEVICE_MEMORY"),
             ],
         )
+        self.assertIn("libVkLayer_vksubpass_mishap.so+0x", self.read("out/junit.xml"))
         self.assertIn("crashing in vkQueueSubmit", self.read("out/junit.xml"))
 
     def test_the_unpacked_archive_needs_only_a_loader(self):
@@ -44,5 +46,4 @@ class RealCases(ProgramTest):
             line.split(".so")[0].strip() for line in linked.splitlines() if "=>" in line and "some where" not in line
         }
         self.assertLessEqual(outside, {"libc", "libm", "libdl", "librt", "libpthread"})
-        (self.folder / "libvulkan.so.1").symlink_to(Path(os.environ["VULKAN_LOADER"]).resolve())
-        self.call("usage", *SAMPLE, "--adversary", LD_LIBRARY_PATH=str(self.folder))
+        self.call("usage", *SAMPLE, "--adversary")

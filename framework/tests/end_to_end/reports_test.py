@@ -35,8 +35,9 @@ class Files(ProgramTest):
 
         junit = ElementTree.parse(self.folder / "out/junit.xml").getroot()
         self.assertEqual(
-            [junit.get(total) for total in ["tests", "failures", "errors", "skipped"]], ["21", "1", "1", "1"]
+            [junit.get(total) for total in ["tests", "failures", "errors", "skipped"]], ["21", "1", "1", None]
         )
+        self.assertCountEqual([x.get("type") for x in junit.iter("skipped")], ["Skip", "Warn"])
         self.assertEqual({f"{x.get('classname')}.{x.get('name')}" for x in junit.iter("testcase")}, set(self.cases()))
         self.assertEqual({x.get("value") for x in junit.iterfind(".//property[@name='device']")}, {DEVICE})
         self.assertIn("</script><b id=injected>&amp;]]>", junit.findtext(".//failure", ""))
@@ -77,48 +78,3 @@ class Files(ProgramTest):
             "multiview": ["good.views", "good.views_barrier2"],
         }
         self.assertEqual(json.loads(unquote(dom.split("SEEN")[1])), expected)
-
-
-class SeveralRuns(ProgramTest):
-    def test_five_shards_merge_into_the_one_run(self):
-        self.call(*CASES, "--output", "out", status=1)
-        shards = [f"shard{index}" for index in range(1, 6)]
-        for index, shard in enumerate(shards, 1):
-            self.call(*CASES, "--shard", f"{index}/5", "--output", shard, status=int(index <= 2))
-        self.assertEqual([len(self.cases(shard)) for shard in shards], [5, 4, 4, 4, 4])
-        self.call("merge", *shards, "--output", "merged", status=1)
-        timeless = [{name: case | {"seconds": 0} for name, case in self.cases(x).items()} for x in ["out", "merged"]]
-        self.assertEqual(*timeless)
-        self.refused("merge", *shards[1:], "--output", "merged", saying="no results of shard 1/5")
-        self.refused("merge", *shards, "shard2", "--output", "merged", saying="in more than one")
-
-    def test_shards_of_different_selections_do_not_complete_each_other(self):
-        self.call("trivial.case_?", "--shard", "1/2", "--output", "a")
-        self.call("rules", "--shard", "2/2", "--output", "b")
-        self.refused("merge", "a", "b", "--output", "c", saying="2/2 of ('trivial.case_?'), 1/2 of (rules)")
-
-    def test_a_layer_run_merges_with_any_driver_run(self):
-        self.call("rules", "--output", "a")
-        self.call("good.plain", "--validation", "off", "--output", "b")
-        self.call("merge", "a", "b", "--output", "out")
-        self.assertEqual(self.results()["options"], "--seed 1 --validation off")
-        self.refused("compare", "a", "b", saying="no case in common")
-
-    def test_unlike_runs_and_other_files_are_not_merged(self):
-        self.call("good.plain", "--output", "a")
-        self.call("good.views", "--output", "b", **self.mishap_layer(MISHAP_DEVICE_NAME="another"))
-        self.refused("merge", "a", "b", "--output", "c", saying="differ in their device")
-        renamed = self.read("a/results.json").replace("good.plain", "=cmd,x")
-        for text in ["", "[]", '{"format": 2}', "[" * 100_000 + "]" * 100_000, renamed]:
-            self.refused("merge", self.write("x.json", text), "--output", "c", saying="x.json is not a results file")
-
-    def test_compare_says_what_broke_and_what_was_fixed(self):
-        self.call("good.plain", "good.views", "bad", "--output", "old", "--flakes", self.write("f", "bad"))
-        new = self.results("old")
-        new["cases"][0] = new["cases"][1] | {"name": "bad.data"}
-        new["cases"][1]["status"] = "Crash"
-        text = self.call("compare", "old", self.write("new.json", json.dumps(new)), status=1).stdout
-        self.assertIn("broke\n  good.plain  Pass -> Crash\n\nfixed\n  bad.data  Fail -> Pass\n", text)
-        new["cases"][1]["status"] = "Missing"
-        self.refused("compare", "old", self.write("new.json", json.dumps(new)), saying="did not finish")
-        self.assertIn("0 broke, 0 fixed", self.call("compare", "old", "old/results.json").stdout)

@@ -1,8 +1,8 @@
 // The pure parts of the runner and the reports.
 #include "base/random.hpp"
 #include "base/text.hpp"
-#include "runner/names.hpp"
-#include "runner/selection.hpp"
+#include "runner/cli/globs.hpp"
+#include "runner/cli/selection.hpp"
 
 #include <algorithm>
 #include <gtest/gtest.h>
@@ -35,12 +35,13 @@ TEST(Globs, NeverRuleOutTheSuiteOfAMatch) {
 TEST(Shards, AreEvenAndHoldEachCaseOnce) {
     for (uint32_t size = 0; size < 12; ++size)
         for (uint32_t count = 1; count < 7; ++count) {
-            std::vector<PlannedCase> cases(size);
+            const Case item;
+            std::vector<PlannedCase> cases(size, {.item = &item});
             for (uint32_t index = 0; index < size; ++index)
                 cases[index].job.index = index;
             std::vector<int> seen(size);
             for (uint32_t index = 1; index <= count; ++index) {
-                const std::vector<PlannedCase> share = take_shard(cases, {index, count});
+                const std::vector<PlannedCase> share = take_shard(cases, {}, {.index = index, .count = count}).cases;
                 EXPECT_LE(share.size() - size / count, 1U);
                 for (const PlannedCase& planned : share)
                     ++seen[planned.job.index];

@@ -1,7 +1,7 @@
 // A fixed sample of what `vksubpass fuzz --target layer` draws: the same calls whatever --seed says.
 // A failure is shrunk on the spot, so that it names its cause and shows a minimal input.
+#include "cases/shrink.hpp"
 #include "gpu/errors.hpp"
-#include "runner/shrink.hpp"
 #include "usage/fuzz/specimen.hpp"
 
 #include <fmt/format.h>

@@ -1,0 +1,24 @@
+// A case in a file.
+#pragma once
+
+#include "cases/generator.hpp"
+
+#include <filesystem>
+
+namespace vksubpass {
+
+// Throws SetupError for an unknown kind.
+const Generator& generator_of(std::string_view kind);
+
+struct SavedCase {
+    const Generator* generator = nullptr;
+    std::unique_ptr<Specimen> specimen;
+    uint64_t seed = 1; // of the data, as well as of the generator
+};
+
+// The failure is there for the reader.
+std::string saved_case_text(const Generator& generator, const Specimen& specimen, uint64_t seed, const Result& failure);
+// Throws unless its generator accepts it.
+SavedCase read_saved_case(const std::filesystem::path& file);
+
+} // namespace vksubpass

@@ -1,0 +1,273 @@
+#include "report/traits.hpp"
+
+#include "base/text.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <ranges>
+
+namespace vksubpass {
+namespace {
+
+constexpr size_t word_bits = 64;
+
+// In nats: about the logarithm of the number of facts.
+constexpr double cost_of_a_value = 6;
+constexpr size_t most_conditions = 5;
+constexpr size_t most_values = 6; // in one condition
+constexpr size_t rules_kept_at_each_step = 6;
+constexpr size_t most_rules = 24;
+constexpr size_t most_groups_of_leftovers = 6;
+
+// Of saying which of some cases are the failures.
+double cost_of(size_t failing, size_t passing) {
+    const auto part = [whole = static_cast<double>(failing + passing)](size_t count) {
+        return count == 0 ? 0 : static_cast<double>(count) * std::log(whole / static_cast<double>(count));
+    };
+    return part(failing) + part(passing);
+}
+
+} // namespace
+
+void Bits::add(size_t number) {
+    words_.resize(std::max(words_.size(), number / word_bits + 1));
+    words_[number / word_bits] |= uint64_t{1} << number % word_bits;
+}
+
+bool Bits::has(size_t number) const {
+    return number / word_bits < words_.size() && (words_[number / word_bits] >> number % word_bits & 1) != 0;
+}
+
+size_t Bits::count() const {
+    return count_common(*this);
+}
+
+size_t Bits::count_common(const Bits& other) const {
+    size_t total = 0;
+    for (size_t word = 0; word < std::min(words_.size(), other.words_.size()); ++word)
+        if (const uint64_t both = words_[word] & other.words_[word]; both != 0)
+            total += std::popcount(both);
+    return total;
+}
+
+std::vector<size_t> Bits::list() const {
+    std::vector<size_t> numbers;
+    for (size_t number = 0; number < words_.size() * word_bits; ++number)
+        if (has(number))
+            numbers.push_back(number);
+    return numbers;
+}
+
+Bits Bits::operator&(const Bits& other) const {
+    return *this - (*this - other);
+}
+
+Bits Bits::operator|(const Bits& other) const {
+    Bits either = *this;
+    either.words_.resize(std::max(words_.size(), other.words_.size()));
+    for (size_t word = 0; word < other.words_.size(); ++word)
+        either.words_[word] |= other.words_[word];
+    return either;
+}
+
+Bits Bits::operator-(const Bits& other) const {
+    Bits rest = *this;
+    for (size_t word = 0; word < std::min(words_.size(), other.words_.size()); ++word)
+        rest.words_[word] &= ~other.words_[word];
+    return rest;
+}
+
+void Traits::add_pass(const Facts& facts) {
+    for (const auto& [name, value] : facts)
+        facts_[name][value].passing.add(passes_);
+    all_.passing.add(passes_++);
+}
+
+size_t Traits::add_failure(const Facts& facts, const std::string& signature) {
+    for (const auto& [name, value] : facts)
+        facts_[name][value].failing.add(failures_);
+    signatures_[signature].add(failures_);
+    all_.failing.add(failures_);
+    return failures_++;
+}
+
+void Traits::close() {
+    for (auto& [name, values] : facts_) {
+        Cases rest = all_;
+        for (const auto& [value, cases] : values)
+            if (value != "none")
+                rest = {.failing = rest.failing - cases.failing, .passing = rest.passing - cases.passing};
+        if (rest.failing.count() + rest.passing.count() != 0)
+            values["none"] = rest;
+    }
+}
+
+// A beam search, since the best single fact is often not part of the best conjunction.
+Bits Traits::best_rule(const Bits& failures) const {
+    struct Step {
+        double gain;
+        const Cases* from;
+        const Cases* fact;
+    };
+    const size_t total = failures.count();
+    std::vector<Cases> rules{{.failing = failures, .passing = all_.passing}};
+    Bits best;
+    double best_gain = 0;
+    for (size_t conditions = 1; conditions <= most_conditions; ++conditions) {
+        std::vector<Step> steps;
+        for (const Cases& rule : rules) {
+            const size_t passing_before = rule.passing.count();
+            for (const Cases& fact : facts_ | std::views::values | std::views::join | std::views::values) {
+                const size_t failing = rule.failing.count_common(fact.failing);
+                const size_t passing = failing == 0 ? passing_before : rule.passing.count_common(fact.passing);
+                if (passing == passing_before || failing * passes_ <= passing * total)
+                    continue;
+                const double gain = cost_of(total, passes_) - cost_of(failing, passing) -
+                                    cost_of(total - failing, passes_ - passing) -
+                                    cost_of_a_value * static_cast<double>(conditions);
+                steps.push_back({.gain = gain, .from = &rule, .fact = &fact});
+            }
+        }
+        std::ranges::stable_sort(steps, std::greater(), &Step::gain);
+        // Steps of equal gain nearly always pick out the same cases.
+        steps.erase(std::ranges::unique(steps, {}, &Step::gain).begin(), steps.end());
+        std::vector<Cases> longer;
+        for (const Step& step : steps | std::views::take(rules_kept_at_each_step))
+            longer.push_back({.failing = step.from->failing & step.fact->failing,
+                              .passing = step.from->passing & step.fact->passing});
+        if (!steps.empty() && steps[0].gain > best_gain) {
+            best_gain = steps[0].gain;
+            best = longer[0].failing;
+        }
+        rules = std::move(longer);
+    }
+    return best;
+}
+
+// Failures that no rule explains go with most others of their signature, or else make groups of their own.
+void Traits::place_by_signature(const Bits& failures, std::vector<Bits>& groups) const {
+    std::vector<Bits> unplaced;
+    for (const Bits& alike : signatures_ | std::views::values) {
+        if (alike.count_common(failures) == 0)
+            continue;
+        const auto in_common = [&](const Bits& group) { return group.count_common(alike); };
+        const auto home = std::ranges::max_element(groups, {}, in_common);
+        if (home != groups.end() && in_common(*home) != 0)
+            *home = *home | (alike & failures);
+        else
+            unplaced.push_back(alike & failures);
+    }
+    std::ranges::stable_sort(unplaced, std::greater(), &Bits::count);
+    for (size_t rank = 0; rank < unplaced.size(); ++rank) {
+        if (rank < most_groups_of_leftovers)
+            groups.emplace_back();
+        groups.back() = groups.back() | unplaced[rank];
+    }
+}
+
+void Traits::join_where_cheaper(std::vector<Bits>& groups) const {
+    for (bool joined_any = true; joined_any;) {
+        joined_any = false;
+        std::vector<double> costs;
+        costs.reserve(groups.size());
+        for (const Bits& group : groups)
+            costs.push_back(describe(group).cost);
+        for (size_t later = groups.size(); later-- > 1;) {
+            std::optional<size_t> best;
+            // Two values of one fact with nothing else in common save nothing, and stay apart.
+            double best_saving = cost_of_a_value / 2;
+            for (size_t earlier = 0; earlier < later; ++earlier) {
+                const double saving = costs[earlier] + costs[later] - describe(groups[earlier] | groups[later]).cost;
+                if (saving > best_saving) {
+                    best_saving = saving;
+                    best = earlier;
+                }
+            }
+            if (best) {
+                groups[*best] = groups[*best] | groups[later];
+                costs[*best] += costs[later] - best_saving;
+                groups.erase(groups.begin() + static_cast<ptrdiff_t>(later));
+                joined_any = true;
+            }
+        }
+    }
+}
+
+std::vector<Bits> Traits::divide(const Bits& failures) const {
+    // With no passing case to compare them with, nothing sets some failures apart from the others.
+    if (passes_ == 0)
+        return {failures};
+    std::vector<Bits> groups;
+    Bits rest = failures;
+    while (groups.size() < most_rules) {
+        const Bits rule = best_rule(rest);
+        if (rule.count() == 0)
+            break;
+        groups.push_back(rule);
+        rest = rest - rule;
+    }
+    place_by_signature(rest, groups);
+    join_where_cheaper(groups);
+    return groups;
+}
+
+Traits::Description Traits::describe(const Bits& failures) const {
+    struct Condition {
+        std::string name;
+        std::vector<std::string> values;
+        Bits passing;
+    };
+    Description description;
+    std::vector<Condition> candidates;
+    for (const auto& [name, values] : facts_) {
+        Condition condition{.name = name};
+        Bits rest = failures;
+        while (rest.count() != 0 && condition.values.size() < most_values) {
+            const auto covered = [&](const auto& entry) { return entry.second.failing.count_common(rest); };
+            size_t most = 0;
+            const Values::value_type* widest = nullptr;
+            for (const Values::value_type& entry : values) {
+                const size_t count = covered(entry);
+                if (count > most ||
+                    (count == most && count != 0 && entry.second.passing.count() < widest->second.passing.count())) {
+                    most = count;
+                    widest = &entry;
+                }
+            }
+            condition.values.push_back(widest->first);
+            condition.passing = condition.passing | widest->second.passing;
+            rest = rest - widest->second.failing;
+        }
+        if (rest.count() != 0)
+            continue;
+        if (values.size() > 1 && condition.values.size() == values.size())
+            description.whatever.push_back(name);
+        else
+            candidates.push_back(std::move(condition));
+    }
+    const size_t count = failures.count();
+    Bits passing = all_.passing;
+    for (;;) {
+        const auto price = [](const Condition& it) { return cost_of_a_value * static_cast<double>(it.values.size()); };
+        const Condition* best = nullptr;
+        double best_cost = cost_of(count, passing.count());
+        for (const Condition& condition : candidates) {
+            const double cost = price(condition) + cost_of(count, passing.count_common(condition.passing));
+            if (cost < best_cost) {
+                best_cost = cost;
+                best = &condition;
+            }
+        }
+        if (best == nullptr) {
+            description.cost += best_cost;
+            description.passing = passing.count();
+            return description;
+        }
+        description.only.push_back(best->name + ": " + joined(best->values, " or "));
+        description.cost += price(*best);
+        passing = passing & best->passing;
+    }
+}
+
+} // namespace vksubpass

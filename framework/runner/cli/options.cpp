@@ -1,0 +1,420 @@
+#include "runner/cli/options.hpp"
+
+#include "base/environment.hpp"
+#include "base/errors.hpp"
+#include "base/text.hpp"
+#include "layers/fault_list.hpp"
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <fmt/format.h>
+#include <fstream>
+#include <utility>
+#include <vulkan/vulkan_core.h>
+
+namespace vksubpass {
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr const char* footer = R"(Exit status:
+  0  nothing failed
+  1  a case ended as Fail, Crash, Timeout, Missing or UnexpectedPass
+  2  the run could not be made as asked
+
+GoogleTest's --gtest_* options and dEQP's --deqp-* options work too, for the runners that pass them.)";
+
+// Decimal only, and never NaN: CLI11 by itself would read 010 as 8.
+template <class Number>
+Number number_in(std::string_view what, std::string_view text, Number least, Number most) {
+    Number number{};
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (error != std::errc() || end != text.data() + text.size() || !(number >= least && number <= most))
+        throw SetupError(fmt::format("{} must be a number from {} to {}, not '{}'", what, least, most, text));
+    return number;
+}
+
+// Declares options under one heading of --help. Each takes its value as text.
+struct Section {
+    CLI::Option* value(const std::string& name, const std::string& placeholder, const std::string& help,
+                       const std::function<void(const std::string&)>& take) const {
+        return app.add_option_function<std::string>(name, take, help)
+            ->option_text(placeholder)
+            ->group(title)
+            ->take_last();
+    }
+
+    void text(const std::string& name, const std::string& placeholder, const std::string& help,
+              std::string& target) const {
+        value(name, placeholder, help, [name, &target](const std::string& word) {
+            target = word.empty() ? throw SetupError(name + " needs a value") : word;
+        });
+    }
+
+    template <class Number>
+    void number(const std::string& name, const std::string& placeholder, const std::string& help, auto& target,
+                Number least, Number most) const {
+        value(name, placeholder, help, [=, &target](const std::string& word) {
+            target = std::remove_reference_t<decltype(target)>(number_in(name, word, least, most));
+        });
+    }
+
+    template <class Value>
+    void choice(const std::string& name, const std::string& help, Value& target,
+                const std::vector<std::pair<std::string, Value>>& choices) const {
+        Words names;
+        for (const auto& choice : choices)
+            names.push_back(choice.first);
+        value(name, joined(names, "|"), help, [=, &target](const std::string& word) {
+            const auto found = std::ranges::find(names, lower_case(word));
+            if (found == names.end())
+                throw SetupError(fmt::format("{} must be one of {}, not '{}'", name, joined(names, ", "), word));
+            target = choices[found - names.begin()].second;
+        });
+    }
+
+    CLI::Option* list(const std::string& name, const std::string& placeholder, const std::string& help,
+                      auto& target) const {
+        return app.add_option(name, target, help)->option_text(placeholder)->group(title)->allow_extra_args(false);
+    }
+
+    CLI::Option* flag(const std::string& name, const std::string& help, const std::function<void()>& take) const {
+        return app.add_flag_callback(name, take, help)->group(title);
+    }
+
+    CLI::App& app;
+    std::string title;
+};
+
+Shard shard_from(const std::string& text) {
+    const Words parts = split(text, '/');
+    if (parts.size() != 2)
+        throw SetupError("--shard takes I/N, such as 1/5, not '" + text + "'");
+    const auto count = number_in<uint32_t>("N of --shard I/N", parts[1], 1, 1'000'000);
+    return {.index = number_in<uint32_t>("I of --shard I/N", parts[0], 1, count), .count = count};
+}
+
+// dEQP counts from 0.
+Shard fraction_from(const std::string& text) {
+    const Words parts = split(text, ',');
+    if (parts.size() != 2)
+        throw SetupError("--deqp-fraction takes I,N, such as 0,5, not '" + text + "'");
+    const auto count = number_in<uint32_t>("N of --deqp-fraction", parts[1], 1, 1'000'000);
+    return {.index = number_in<uint32_t>("I of --deqp-fraction", parts[0], 0, count - 1) + 1, .count = count};
+}
+
+std::string known_fault(const std::string& name) {
+    Words names;
+    for (const layer::FaultInfo& fault : layer::fault_list())
+        names.push_back(fault.name);
+    if (std::ranges::count(names, name) == 0)
+        throw SetupError("unknown fault '" + name + "'" + nearest(name, names));
+    return name;
+}
+
+void add_selection(CLI::App& app, Options& options) {
+    Criteria& criteria = options.criteria;
+    app.add_option("PATTERN", criteria.patterns, "Case names, suite names, or globs with * ? and [...]")
+        ->option_text("...");
+    const Section section{.app = app, .title = "Choosing cases"};
+    section.choice(
+        "--target", "Default: driver, or all where patterns or --vuid name the cases", criteria.targets,
+        {{"driver", {Target::driver}}, {"layer", {Target::layer}}, {"all", {Target::driver, Target::layer}}});
+    section.list("--feature", "NAME", "Only cases about this feature or extension; each must hold", criteria.features);
+    section.list("--without", "NAME", "Only cases that are not about it", criteria.without);
+    section.list("--vuid", "ID", "Only cases about this rule, by ID or number; any may hold", criteria.vuids);
+    section.flag("--quick", "Only a short list of driver cases that catches every injected fault",
+                 [&] { criteria.quick = true; });
+    section.value("--shard", "I/N", "Every Nth case, from the Ith; I counts from 1",
+                  [&](const std::string& text) { options.shard = shard_from(text); });
+}
+
+void add_queries(CLI::App& app, Options& options) {
+    const Section section{.app = app, .title = "Instead of running"};
+    const auto query = [&](const std::string& name, const std::string& help, Command command) {
+        section.flag(name, help, [&options, command] { options.command = command; });
+    };
+    query("--list", "The names of the chosen cases", Command::list);
+    query("--explain", "The purpose, operations and create-info values of the named cases", Command::explain);
+    query("--list-devices", "The devices, with their indices", Command::list_devices);
+    query("--list-faults", "The faults that --fault can inject", Command::list_faults);
+}
+
+void add_settings(CLI::App& app, Settings& settings) {
+    const Section section{.app = app, .title = "Running driver cases"};
+    section.text("--device", "N|TEXT", "By index or by part of the name", settings.device);
+    section.choice("--validation", "Default: on where the layer is installed", settings.validation,
+                   {{"on", Validation::on}, {"off", Validation::off}});
+    section.choice("--api-version", "Use no newer core version, and so the KHR extensions", settings.api_version,
+                   {{"1.1", VK_API_VERSION_1_1}, {"1.2", VK_API_VERSION_1_2}, {"1.3", VK_API_VERSION_1_3}});
+    section.number("--repeat", "N", "Submissions per case", settings.repeat, 1U, 1'000'000U);
+    section.number<uint64_t>("--seed", "N", "Of the data and of generated cases; default 1", settings.seed, 0,
+                             UINT64_MAX);
+    section.flag("--control", "Also run each case without its dependency, and record whether that showed",
+                 [&] { settings.control = true; });
+    section.flag("--adversary", "Make the driver the least synchronised legal one", [&] { settings.adversary = true; });
+    section.choice("--schedule", "The order in which the adversary runs what may race; default reverse",
+                   settings.schedule, {{"reverse", "reverse"}, {"stale", "stale"}});
+    section.value("--fault", "NAME", "Inject a driver fault",
+                  [&](const std::string& name) { settings.fault = known_fault(name); });
+    section.flag("--record-only", "Compile and record, but submit nothing: judges no bytes",
+                 [&] { settings.record_only = true; });
+    section.flag("--isolate", "A fresh device, and no reused object, for each case", [&] { settings.isolate = true; });
+    section.flag("--no-quarantine", "Also run the cases that are known to endanger this driver's device",
+                 [&] { settings.quarantine = false; });
+}
+
+void add_workers_and_results(CLI::App& app, Options& options) {
+    const Section workers{.app = app, .title = "Workers"};
+    workers.number("-j,--jobs", "N", "Processes; 0 runs cases in this one, for a debugger", options.jobs, 0U, 256U);
+    workers.number("--timeout", "SECONDS", "For each case; default 60", options.settings.timeout, 0.001, 86400.0);
+    workers.number("--give-up-after", "N", "End the run after N crashes or hangs in a row; 0 never does",
+                   options.give_up_after, 0U, 1'000'000U);
+    workers.flag("--fail-fast", "End the run at the first failure", [&] { options.fail_fast = true; });
+    const Section results{.app = app, .title = "Results"};
+    ExpectationFiles& files = options.expectations;
+    results.text("--output", "DIR", "Write results.json, results.csv, failures.csv, junit.xml and report.html",
+                 options.output);
+    results.flag("-v,--verbose", "Print every result in full", [&] { options.verbose = true; });
+    results.list("--baseline", "FILE", "Expected failures, as name,Status lines", files.baselines);
+    results.list("--skips", "FILE", "Regular expressions for cases not to run", files.skips);
+    results.list("--flakes", "FILE", "Regular expressions for cases whose failures do not count", files.flakes);
+    results.list("--layer-defects", "LIBRARY FILE", "A baseline that applies if the layer loaded from LIBRARY",
+                 files.layer_defects);
+    results.list("--driver-defects", "TEXT FILE", "A baseline that applies if the device or driver line has TEXT",
+                 files.driver_defects);
+}
+
+void add_deqp(CLI::App& app, Options& options) {
+    const Section hidden{.app = app, .title = ""};
+    Options::Deqp& deqp = options.deqp;
+    hidden.list("-n,--deqp-case", "", "", deqp.cases)->delimiter(',');
+    hidden.list("--deqp-exclude-case", "", "", deqp.excluded)->delimiter(',');
+    hidden.text("--deqp-caselist", "", "", deqp.caselist);
+    hidden.flag("--deqp-stdin-caselist", "", [&] { deqp.caselist_on_stdin = true; });
+    hidden.value("--deqp-fraction", "", "", [&](const std::string& text) { options.shard = fraction_from(text); });
+    hidden.choice("--deqp-terminate-on-fail", "", options.fail_fast, {{"enable", true}, {"disable", false}});
+    hidden.text("--deqp-caselist-file", "", "", deqp.caselist_file);
+    hidden.text("--deqp-log-filename", "", "", deqp.log_file);
+    hidden.choice("--deqp-runmode", "", deqp.run_mode,
+                  {{"execute", "execute"}, {"txt-caselist", "txt-caselist"}, {"stdout-caselist", "stdout-caselist"}});
+    hidden.value("--deqp-vk-device-id", "", "", [&](const std::string& text) {
+        options.settings.device = std::to_string(number_in("--deqp-vk-device-id", text, 1, 1000) - 1);
+    });
+    // What runners pass to every dEQP binary, and which means nothing here.
+    for (const char* name : {"log-flush",
+                             "log-images",
+                             "log-shader-sources",
+                             "shadercache",
+                             "shadercache-filename",
+                             "shadercache-truncate",
+                             "surface-type",
+                             "surface-width",
+                             "surface-height",
+                             "gl-config-name",
+                             "visibility",
+                             "watchdog",
+                             "crashhandler",
+                             "archive-dir",
+                             "terminate-on-device-lost",
+                             "log-empty-loginfo",
+                             "log-decompiled-spirv",
+                             "log-compact",
+                             "shadercache-ipc",
+                             "screen-rotation",
+                             "test-oom",
+                             "base-seed",
+                             "renderdoc",
+                             "validation",
+                             "print-validation-errors",
+                             "fraction-mandatory-caselist-file"})
+        hidden.value(std::string("--deqp-") + name, "", "", [](const std::string&) {});
+}
+
+void add_commands(CLI::App& app, Options& options) {
+    const auto command = [&](const std::string& name, const std::string& help, Command which) {
+        return app.add_subcommand(name, help)->fallthrough()->callback([&options, which] {
+            if (std::exchange(options.command, which) != Command::run)
+                throw SetupError("--list, --explain and the like cannot be used with a command");
+        });
+    };
+    const Section fuzz{.app = *command("fuzz", "Run generated cases; shrink and save the failures", Command::fuzz),
+                       .title = "Options"};
+    fuzz.number<uint64_t>("--count", "N", "How many cases", options.fuzz.count, 1, 1'000'000'000'000);
+    fuzz.number("--duration", "SECONDS", "For how long; default 10 without --count", options.fuzz.duration, 0.001, 1e8);
+    fuzz.list("--kind", "NAME", "Only this generator's cases", options.fuzz.kinds);
+    fuzz.app.footer("It also takes --target, --feature, --without, --seed, --output and the options for running "
+                    "that `vksubpass --help` lists.");
+    command("replay", "Explain and run a case that fuzz saved", Command::replay)
+        ->add_option("FILE", options.files)
+        ->required()
+        ->expected(1)
+        ->allow_extra_args(false);
+    const Section shrink{.app = *command("shrink", "Reduce a failing case, and export it to --output", Command::shrink),
+                         .title = "Options"};
+    shrink.app.add_option("NAME|FILE", options.files, "A listed or a saved case")
+        ->required()
+        ->expected(1)
+        ->allow_extra_args(false);
+    shrink.flag("--allow-device-loss", "Go on even though each step may hang the GPU or lose the device",
+                [&] { options.allow_device_loss = true; });
+    command("merge", "Combine the results of shards into one report, in --output", Command::merge)
+        ->add_option("RESULTS", options.files, "Output folders or results.json files")
+        ->required();
+    command("compare", "Say what broke and what was fixed between two runs", Command::compare)
+        ->add_option("RESULTS", options.files, "The output folder or results.json of each")
+        ->required()
+        ->expected(2);
+    app.require_subcommand(0, 1);
+}
+
+[[noreturn]] void refuse_unknown(CLI::App& app, const std::string& argument) {
+    const std::string word = argument.substr(0, argument.find('='));
+    Words names;
+    for (const CLI::App* scope : {&app, app.get_subcommand("fuzz")})
+        for (const CLI::Option* option : scope->get_options())
+            for (const std::string& name : option->get_lnames())
+                if (!option->get_group().empty() || word.starts_with("--deqp"))
+                    names.push_back("--" + name);
+    if (std::ranges::count(names, word) != 0)
+        throw SetupError(word + " is an option of `vksubpass fuzz`");
+    throw SetupError("unknown option " + word + nearest(word, names));
+}
+
+std::string variable(const char* name) {
+    return vksubpass::variable(name).value_or("");
+}
+
+void read_shard_variables(Options& options) {
+    const std::string total = variable("GTEST_TOTAL_SHARDS"), index = variable("GTEST_SHARD_INDEX");
+    if (total.empty() && index.empty())
+        return;
+    if (options.shard.count != 1)
+        throw SetupError("--shard cannot be used while GTEST_TOTAL_SHARDS is set");
+    const auto count = number_in<uint32_t>("GTEST_TOTAL_SHARDS", total, 1, 1'000'000);
+    options.shard = {.index = number_in<uint32_t>("GTEST_SHARD_INDEX", index, 0, count - 1) + 1, .count = count};
+    options.chosen_outside = true;
+    if (const std::string file = variable("GTEST_SHARD_STATUS_FILE"); !file.empty())
+        std::ofstream{file};
+}
+
+void check_combination(const CLI::App& app, Options& options) {
+    const bool selects = app.get_subcommands().empty();
+    Words selections = {"PATTERN", "--vuid", "--shard", "--skips", "--quick"};
+    if (options.command == Command::compare)
+        selections.insert(selections.end(), {"--baseline", "--flakes", "--output"});
+    if (options.command != Command::fuzz)
+        selections.insert(selections.end(), {"--feature", "--without"});
+    for (const std::string& name : selections)
+        if (!selects && app.count(name) != 0)
+            throw SetupError(fmt::format("{} takes no {}, but got '{}'", app.get_subcommands()[0]->get_name(), name,
+                                         app.get_option(name)->results()[0]));
+    if (options.command == Command::explain && options.criteria.patterns.empty())
+        throw SetupError("--explain needs the name of a case; --list gives them");
+    if ((options.command == Command::merge || options.command == Command::shrink) && options.output.empty())
+        throw SetupError(app.get_subcommands()[0]->get_name() + " needs --output");
+    if (app.count("--schedule") != 0 && !options.settings.adversary && selects)
+        throw SetupError("--schedule needs --adversary");
+    if (app.count("--shard") != 0 && app.count("--deqp-fraction") != 0)
+        throw SetupError("--shard and --deqp-fraction cannot be mixed");
+    if (options.settings.record_only) {
+        if (options.settings.control || options.criteria.targets.contains(Target::layer))
+            throw SetupError("--record-only is for driver cases, without --control");
+        options.criteria.targets = {Target::driver};
+    }
+    if (options.deqp.used && options.gtest.used)
+        throw SetupError("--deqp-* and --gtest_* options cannot be mixed");
+    if ((options.deqp.used || options.gtest.used) && options.command != Command::run)
+        throw SetupError("--deqp-* and --gtest_* options are only for running cases");
+    if (options.command == Command::run || options.command == Command::list)
+        read_shard_variables(options);
+    if (options.command == Command::run && !options.deqp.used &&
+        !(variable("GTEST_FILTER") + variable("GTEST_OUTPUT")).empty())
+        options.gtest.used = true;
+}
+
+} // namespace
+
+std::optional<Options> parse_options(const std::vector<std::string>& arguments) {
+    Options options;
+    CLI::App app("Tests Vulkan subpass dependencies in a driver, and in the validation layer.", "vksubpass");
+    app.set_version_flag("--version", std::string("vksubpass ") + program_version);
+    app.get_formatter()->column_width(34);
+    app.allow_extras();
+    add_selection(app, options);
+    add_queries(app, options);
+    add_settings(app, options.settings);
+    add_workers_and_results(app, options);
+    add_deqp(app, options);
+    add_commands(app, options);
+    app.footer(footer);
+
+    Words reversed;
+    for (const std::string& argument : arguments) {
+        options.deqp.used |= argument.starts_with("--deqp-") || argument == "-n";
+        if (argument.starts_with("--gtest_"))
+            options.gtest.arguments.push_back(argument);
+        else if (argument.starts_with("--explain="))
+            reversed.insert(reversed.begin(), {argument.substr(argument.find('=') + 1), "--explain"});
+        else
+            reversed.insert(reversed.begin(), argument);
+    }
+    options.gtest.used = !options.gtest.arguments.empty();
+    try {
+        app.parse(reversed);
+    } catch (const CLI::Success& answered) {
+        app.exit(answered);
+        return std::nullopt;
+    }
+    for (const std::string& argument : app.remaining(true))
+        if (argument != "--")
+            refuse_unknown(app, argument);
+    options.seed_given = app.count("--seed") != 0;
+    check_combination(app, options);
+    return options;
+}
+
+std::string output_of_refused_run(const std::vector<std::string>& arguments) {
+    std::string output;
+    for (size_t at = 0; at < arguments.size(); ++at) {
+        const std::string& word = arguments[at];
+        if (word == "merge" || word == "compare" || word == "export" || word == "shrink" || word.starts_with("--list"))
+            return "";
+        if (word.starts_with("--output="))
+            output = word.substr(word.find('=') + 1);
+        else if (word == "--output" && at + 1 < arguments.size())
+            output = arguments[at + 1];
+    }
+    return output;
+}
+
+std::string options_text(const Settings& settings) {
+    std::string text = fmt::format("--seed {}", settings.seed);
+    if (!settings.device.empty())
+        text += " --device " + shell_word(settings.device);
+    if (settings.validation != Validation::where_installed)
+        text += settings.validation == Validation::on ? " --validation on" : " --validation off";
+    if (settings.api_version != 0)
+        text += fmt::format(" --api-version 1.{}", VK_API_VERSION_MINOR(settings.api_version));
+    if (settings.repeat != 0)
+        text += fmt::format(" --repeat {}", settings.repeat);
+    if (settings.control)
+        text += " --control";
+    if (settings.adversary)
+        text += " --adversary";
+    if (settings.schedule != Settings().schedule)
+        text += " --schedule " + settings.schedule;
+    if (settings.record_only)
+        text += " --record-only";
+    if (settings.isolate)
+        text += " --isolate";
+    if (!settings.quarantine)
+        text += " --no-quarantine";
+    if (!settings.fault.empty())
+        text += " --fault " + settings.fault;
+    if (settings.timeout != Settings().timeout)
+        text += fmt::format(" --timeout {}", settings.timeout.count());
+    return text;
+}
+
+} // namespace vksubpass

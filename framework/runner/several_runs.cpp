@@ -1,0 +1,66 @@
+// The subcommands that read the results of other runs.
+#include "base/errors.hpp"
+#include "report/compare.hpp"
+#include "report/merge.hpp"
+#include "report/problems.hpp"
+#include "runner/cli/console.hpp"
+#include "runner/commands.hpp"
+#include "runner/run.hpp"
+
+#include <algorithm>
+#include <iostream>
+
+namespace vksubpass {
+
+int run_merge(const Options& options) {
+    // A merge that is refused leaves its output stale, but must not do that to one of its inputs.
+    const bool into_an_input = std::ranges::any_of(options.files, [&](const std::string& input) {
+        std::error_code absent;
+        return std::filesystem::equivalent(input, options.output, absent) ||
+               OutputFolder::would_replace(options.output, input);
+    });
+    std::unique_ptr<OutputFolder> output = into_an_input ? nullptr : claim_output(options);
+    Expectations expectations(options.expectations);
+    std::vector<Report> runs;
+    runs.reserve(options.files.size());
+    for (const std::string& file : options.files)
+        runs.push_back(read_report(file));
+    Report report = merge(std::move(runs));
+    expectations.narrow_to(report);
+    for (Result& result : report.cases)
+        expectations.apply(result);
+    for (const std::string& note : expectations.known_defects())
+        if (std::ranges::count(report.notes, note) == 0)
+            report.notes.push_back(note);
+    report.problems = find_problems(report.cases, listed_topics);
+    if (!output)
+        output = claim_output(options);
+    output->finish(report);
+
+    std::cout << describe(report);
+    Console console(options.verbose);
+    for (const Result& result : report.cases)
+        if (options.verbose)
+            console.show(result);
+    console.summarise(report);
+    if (const std::string gap = incompleteness(report); !gap.empty())
+        throw SetupError(gap);
+    return exit_status(report);
+}
+
+int run_compare(const Options& options) {
+    const auto read = [](const std::string& file) {
+        Report report = read_report(file);
+        if (report.problems.empty()) // as in a journal, or a file of 0.1.0
+            report.problems = find_problems(report.cases, listed_topics);
+        return report;
+    };
+    const Report before = read(options.files[0]);
+    const Comparison comparison = compare(before, read(options.files[1]), options.verbose);
+    std::cout << comparison.text;
+    if (!comparison.obstacle.empty())
+        throw SetupError(comparison.obstacle);
+    return comparison.anything_broke ? exit_failed : 0;
+}
+
+} // namespace vksubpass
