@@ -30,14 +30,22 @@ endif()
 
 # The suite itself, for each target, with the known defects of the release under test.
 set(expectations ${PROJECT_SOURCE_DIR}/suites/expectations)
-add_test(NAME driver_cases COMMAND vksubpass --target driver --validation on)
+add_test(NAME driver_cases COMMAND vksubpass --target driver --validation on --output ${PROJECT_BINARY_DIR}/results/driver)
 file(GLOB layer_defects CONFIGURE_DEPENDS ${expectations}/validation-layer-${layer_version}.txt)
 list(TRANSFORM layer_defects PREPEND --baseline=)
-add_test(NAME layer_cases COMMAND vksubpass --target layer ${layer_defects})
+add_test(NAME layer_cases COMMAND vksubpass --target layer ${layer_defects} --output ${PROJECT_BINARY_DIR}/results/layer)
 if(NOT layer_defects)
   # Every release has defects. With no record of this one's, the run need only reach its end.
   set_tests_properties(layer_cases PROPERTIES PASS_REGULAR_EXPRESSION " passed, " FAIL_REGULAR_EXPRESSION "ended early")
 endif()
+
+set_tests_properties(driver_cases layer_cases PROPERTIES FIXTURES_SETUP whole_run)
+set_tests_properties(warnings_test PROPERTIES FIXTURES_REQUIRED whole_run)
+
+# What `scripts/test quick` runs.
+add_test(NAME quick_cases COMMAND vksubpass --quick --adversary --validation on)
+set_tests_properties(quick_cases includes_test interface_test protocols_test expectations_test reports_test
+                     PROPERTIES LABELS quick)
 
 get_directory_property(tests TESTS)
 set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT ${environment})

@@ -13,6 +13,8 @@ from typing import Any
 SOURCE = Path(__file__).resolve().parents[3]
 REAL = Path(os.environ["VKSUBPASS"]).resolve()
 MOCK = REAL.with_stem("vksubpass_mock")
+# For a device: it would confuse each format.
+HOSTILE_NAME = "<img id=injected src=x>, \"a\" & 'b' </script><!-- ]]> %RESULTS%"
 
 
 def wait_until(condition: Callable[[], object]) -> None:
