@@ -44,7 +44,7 @@ set_tests_properties(warnings_test PROPERTIES FIXTURES_REQUIRED whole_run)
 
 # What `scripts/test quick` runs.
 add_test(NAME quick_cases COMMAND vksubpass --quick --adversary --validation on)
-set_tests_properties(quick_cases includes_test interface_test protocols_test expectations_test reports_test
+set_tests_properties(unit_tests quick_cases includes_test interface_test protocols_test expectations_test reports_test
                      PROPERTIES LABELS quick)
 
 get_directory_property(tests TESTS)

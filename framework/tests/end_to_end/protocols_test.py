@@ -5,7 +5,7 @@ import re
 import subprocess
 from xml.etree import ElementTree
 
-from harness import ProgramTest
+from harness import SOURCE, ProgramTest
 
 CASES = ["bad.data", "fatal.segfault", "good.plain", "good.noisy", "good.warns", "good.skips", "rules.legacy"]
 
@@ -128,3 +128,12 @@ class Deqp(ProgramTest):
             command, cwd=self.program.parent, env=variables, capture_output=True, text=True, check=True
         )
         self.assertIn("  QualityWarning (ExpectedFail: ", done.stdout)
+
+    def test_the_manuals_recipe_is_red_for_a_race_that_shows_once(self):
+        (recipe,) = re.findall(r"(?m)^deqp-runner run .*", (SOURCE / "docs/driver-ci.md").read_text(encoding="utf-8"))
+        for status, is_green in [("Pass", True), ("Flake", False)]:
+            # It stands in for deqp-runner, which exits with 0 in both cases.
+            runner = f"runner() {{ mkdir -p out; echo good.plain,{status},0.1 > out/results.csv; }}; "
+            command = ["sh", "-c", runner + recipe.removeprefix("deqp-")]
+            done = subprocess.run(command, cwd=self.folder, capture_output=True, check=False)
+            self.assertEqual(done.returncode == 0, is_green)
