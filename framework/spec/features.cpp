@@ -72,7 +72,9 @@ constexpr FeatureInfo feature_rows[] = {
             RasterizationOrderAttachmentAccessFeaturesEXT, RASTERIZATION_ORDER_ATTACHMENT_ACCESS_FEATURES_EXT),
     FEATURE(rasterizationOrderStencilAttachmentAccess, "VK_EXT_rasterization_order_attachment_access",
             RasterizationOrderAttachmentAccessFeaturesEXT, RASTERIZATION_ORDER_ATTACHMENT_ACCESS_FEATURES_EXT),
-    FEATURE(customResolve, "VK_EXT_custom_resolve", CustomResolveFeaturesEXT, CUSTOM_RESOLVE_FEATURES_EXT),
+    // Newer than the oldest headers that we build with. Its structure has one switch, like that of maintenance8.
+    {Feature::customResolve, "customResolve", "VK_EXT_custom_resolve", static_cast<VkStructureType>(1000628000),
+     sizeof(VkPhysicalDeviceMaintenance8FeaturesKHR), offsetof(VkPhysicalDeviceMaintenance8FeaturesKHR, maintenance8)},
     EXTENSION(KHR_create_renderpass2),
     EXTENSION(KHR_depth_stencil_resolve),
     EXTENSION(EXT_shader_viewport_index_layer),

@@ -104,8 +104,7 @@ private:
              Feature::rasterizationOrderDepthAttachmentAccess},
             {VK_SUBPASS_DESCRIPTION_RASTERIZATION_ORDER_ATTACHMENT_STENCIL_ACCESS_BIT_EXT,
              Feature::rasterizationOrderStencilAttachmentAccess},
-            {VK_SUBPASS_DESCRIPTION_CUSTOM_RESOLVE_BIT_EXT | VK_SUBPASS_DESCRIPTION_FRAGMENT_REGION_BIT_EXT,
-             Feature::customResolve}};
+            {custom_resolve | VK_SUBPASS_DESCRIPTION_FRAGMENT_REGION_BIT_QCOM, Feature::customResolve}};
         for (const auto& [flags, feature] : by_flag) {
             if ((subpass.flags & flags) != 0)
                 features_.add(feature);

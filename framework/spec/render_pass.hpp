@@ -70,6 +70,9 @@ struct Reference {
     bool operator==(const Reference&) const = default;
 };
 
+// VK_SUBPASS_DESCRIPTION_CUSTOM_RESOLVE_BIT_EXT, under the name that older headers have too.
+constexpr VkSubpassDescriptionFlags custom_resolve = VK_SUBPASS_DESCRIPTION_SHADER_RESOLVE_BIT_QCOM;
+
 struct Subpass {
     uint32_t view_mask = 0;
     std::vector<Reference> inputs;

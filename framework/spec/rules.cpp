@@ -85,9 +85,8 @@ private:
 
     // Such a subpass must be the last of a chain. A self-dependency may or may not count as leading on from it.
     void check_custom_resolve(const Dependency& dependency) {
-        const bool leads_on =
-            dependency.src < pass_.subpasses.size() && dependency.dst != external &&
-            (pass_.subpasses[dependency.src].flags & VK_SUBPASS_DESCRIPTION_CUSTOM_RESOLVE_BIT_EXT) != 0;
+        const bool leads_on = dependency.src < pass_.subpasses.size() && dependency.dst != external &&
+                              (pass_.subpasses[dependency.src].flags & custom_resolve) != 0;
         ruling_.add(answer(leads_on) & (answer(dependency.src < dependency.dst) | Answer::maybe),
                     pass_.legacy ? "VkSubpassDescription-flags-03343" : "VkSubpassDescription2-flags-04909");
     }

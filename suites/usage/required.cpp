@@ -45,7 +45,7 @@ void preserved_attachments(Cases& cases) {
 
 // Either of two extensions has the flag.
 void custom_resolves(Cases& cases, const std::string& name, Features on, Features off) {
-    const spec::Subpass resolves{.flags = VK_SUBPASS_DESCRIPTION_CUSTOM_RESOLVE_BIT_EXT};
+    const spec::Subpass resolves{.flags = spec::custom_resolve};
     const auto plan = [&](std::vector<Dependency> dependencies) {
         return Plan{.dependencies = std::move(dependencies),
                     .on = on,

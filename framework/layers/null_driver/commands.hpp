@@ -22,6 +22,9 @@ struct Command {
 
 constexpr VkDeviceSize descriptor_size = 64;
 
+// Whether the registry that the driver was built from has the extension. It offers no other.
+bool has_commands_of(std::string_view extension);
+
 std::vector<Command> physical_device_commands();
 std::vector<Command> object_commands();
 

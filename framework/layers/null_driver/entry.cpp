@@ -57,6 +57,11 @@ PFN_vkVoidFunction find_command(std::string_view name) {
 }
 
 } // namespace
+
+bool has_commands_of(std::string_view extension) {
+    return std::ranges::count(registered_extensions, extension) != 0;
+}
+
 } // namespace vksubpass::null_driver
 
 EXPORTED VKAPI_ATTR VkResult VKAPI_CALL vk_icdNegotiateLoaderICDInterfaceVersion(uint32_t* version) {

@@ -11,12 +11,14 @@ def for_vulkan(element: Element, attribute: str = "api") -> bool:
     return "vulkan" in element.get(attribute, "vulkan").split(",")
 
 
+def offered_extensions(root: Element) -> list[Element]:
+    """Each device extension that needs no window system's header."""
+    extensions = root.findall("extensions/extension[@type='device']")
+    return [one for one in extensions if for_vulkan(one, "supported") and not one.get("platform")]
+
+
 def offered_commands(root: Element) -> set[str]:
-    """Those of the core versions and of each device extension that needs no window system's header."""
-    sources = [feature for feature in root.findall("feature") if for_vulkan(feature)]
-    for extension in root.findall("extensions/extension[@type='device']"):
-        if for_vulkan(extension, "supported") and not extension.get("platform"):
-            sources.append(extension)
+    sources = [*filter(for_vulkan, root.findall("feature")), *offered_extensions(root)]
     blocks = (block for source in sources for block in source.findall("require") if for_vulkan(block))
     return {command.attrib["name"] for block in blocks for command in block.findall("command")}
 
@@ -59,6 +61,8 @@ def main() -> None:
             rows.append(f'{{"{name}", "{original}", untyped(idle_{original})}},')
             functions += [idle_command(command, handles)] if name == original else []
     lines = [*functions, "const RegisteredCommand registered_commands[] = {", *rows, "};"]
+    extensions = (f'"{extension.attrib["name"]}",' for extension in offered_extensions(root))
+    lines += ["constexpr std::string_view registered_extensions[] = {", *extensions, "};"]
     Path(sys.argv[2]).write_text("\n".join(lines) + "\n")
 
 

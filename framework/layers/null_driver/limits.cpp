@@ -85,13 +85,15 @@ void fill_graphics_extensions(void* chain) {
 }
 
 // No case uses a descriptor heap, but the layer computes with these when the extension is on.
-void fill_descriptor_heap(void* chain) {
+void fill_descriptor_heap([[maybe_unused]] void* chain) {
+#ifdef VK_EXT_descriptor_heap
     FILL(DescriptorHeapPropertiesEXT, DESCRIPTOR_HEAP_PROPERTIES_EXT, [](auto& out) {
         out.samplerHeapAlignment = out.resourceHeapAlignment = descriptor_size;
         out.samplerDescriptorSize = out.imageDescriptorSize = out.bufferDescriptorSize = descriptor_size;
         out.samplerDescriptorAlignment = out.imageDescriptorAlignment = out.bufferDescriptorAlignment = descriptor_size;
         out.maxSamplerHeapSize = out.maxResourceHeapSize = plenty;
     });
+#endif
 }
 
 void fill_ray_tracing_extensions(void* chain) {

@@ -4,6 +4,8 @@
 #include "spec/features.hpp"
 #include "spec/render_pass.hpp"
 
+#include <functional>
+
 namespace vksubpass::null_driver {
 namespace {
 
@@ -81,7 +83,11 @@ VkResult get_image_format(VkImageFormatProperties* out) {
 }
 
 VkResult get_extensions(VkPhysicalDevice, const char*, uint32_t* count, VkExtensionProperties* out) {
-    static const std::vector<std::string_view> names = extensions_for(all_features(), VK_API_VERSION_1_1);
+    static const std::vector<std::string_view> names = [] {
+        std::vector<std::string_view> wanted = extensions_for(all_features(), VK_API_VERSION_1_1);
+        std::erase_if(wanted, std::not_fn(has_commands_of));
+        return wanted;
+    }();
     return answer(names, count, out, [](std::string_view name, VkExtensionProperties& extension) {
         extension = {.specVersion = 1};
         std::ranges::copy(name, extension.extensionName);
@@ -124,7 +130,9 @@ std::vector<Command> physical_device_commands() {
                 [](auto, auto, auto, auto, auto, auto, auto out) { return get_image_format(out); }),
         COMMAND(vkGetPhysicalDeviceImageFormatProperties2,
                 [](auto, auto, auto out) { return get_image_format(&out->imageFormatProperties); }),
+#ifdef VK_EXT_descriptor_heap
         COMMAND(vkGetPhysicalDeviceDescriptorSizeEXT, [](auto, auto) { return descriptor_size; }),
+#endif
     };
 }
 
