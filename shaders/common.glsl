@@ -5,7 +5,7 @@
 layout(push_constant) uniform Constants { Parameters p; };
 
 // Most of a case's time goes to compiling its pipelines. So a shader has a delay, another layer, a render area within
-// the target, narrow channels and stencil halves only if it is built GENERAL.
+// the target, other formats than R32_UINT, mixing and stencil halves only if it is built GENERAL.
 #ifdef GENERAL
 #define AREA_CORNER uvec2(p.area_x, p.area_y)
 #define AREA_SIZE uvec2(p.area_width, p.area_height)
@@ -20,7 +20,7 @@ uint value_at(uvec3 cell) {
 #ifdef ENCODED
     return encoded(p.encoding, p.key, p.width * p.height, cell_number(cell));
 #else
-    return pattern(p.key, cell_number(cell)) & p.mask;
+    return pattern(p.key, cell_number(cell));
 #endif
 }
 
@@ -38,22 +38,39 @@ vec4 corner_position(uvec3 cell, uint corner) {
 float depth_of(uint value) { return (float(value & 0xfffu) + p.depth_bias) / 4096.0; }
 
 #ifdef GENERAL
-uint pack_texel(uvec4 texel) {
-    if (p.read_bits == 32u)
-        return texel.x;
-    texel &= (1u << p.read_bits) - 1u;
-    return (texel.x | texel.y << p.read_bits | (p.read_bits == 8u ? texel.z << 16u | texel.w << 24u : 0u)) & p.read_mask;
+uvec4 channel_shifts(uint form) { return (uvec4(0u, 8u, 16u, 24u) << (form >> 6u & 3u)) & 31u; }
+uint channel_mask(uint form) { return ~0u >> 32u - (form & 63u); }
+uint number_of(uint form) { return form >> 11u & 3u; }
+
+uint value_of(uvec4 texel, uint form) {
+    const uvec4 held = uvec4(lessThan(uvec4(0u, 1u, 2u, 3u), uvec4(form >> 8u & 7u)));
+    texel = (texel & channel_mask(form)) * held << channel_shifts(form);
+    return texel.x | texel.y | texel.z | texel.w;
 }
 
-uint pack_texel(vec4 texel) { return p.read_bits == 0u ? uint(texel.x * 4096.0) : pack_texel(uvec4(ivec4(texel))); }
+uint value_of(vec4 texel, uint form) {
+    if (number_of(form) == number_srgb)
+        texel.rgb = mix(1.055 * pow(texel.rgb, vec3(1.0 / 2.4)) - 0.055, 12.92 * texel.rgb, lessThan(texel.rgb, vec3(0.0031308)));
+    if (number_of(form) != number_floating)
+        texel *= float(channel_mask(form) + 1u);
+    return value_of(uvec4(ivec4(texel)), form);
+}
 
-uvec4 unpack_texel(uint value) {
-    return uvec4(value) >> (p.write_bits * uvec4(0u, 1u, 2u, 3u) & 31u) & ~0u >> 32u - p.write_bits;
+uvec4 integer_texel(uint value, uint form) { return uvec4(value) >> channel_shifts(form) & channel_mask(form); }
+
+// A normalised channel gets the middle of its value's step.
+vec4 float_texel(uint value, uint form) {
+    vec4 texel = vec4(integer_texel(value, form));
+    if (number_of(form) != number_floating)
+        texel = (texel + 0.5) / float(channel_mask(form) + 1u);
+    if (number_of(form) == number_srgb)
+        texel.rgb = mix(pow((texel.rgb + 0.055) / 1.055, vec3(2.4)), texel.rgb / 12.92, lessThan(texel.rgb, vec3(0.04045)));
+    return texel;
 }
 #else
-uint pack_texel(uvec4 texel) { return texel.x; }
-uint pack_texel(vec4 depth) { return uint(depth.x * 4096.0); }
-uvec4 unpack_texel(uint value) { return uvec4(value); }
+uint value_of(uvec4 texel, uint form) { return texel.x; }
+uint value_of(vec4 depth, uint form) { return uint(depth.x * 4096.0); }
+uvec4 integer_texel(uint value, uint form) { return uvec4(value); }
 #endif
 
 // Zero, but only after the rounds that make a producer slow.
@@ -65,17 +82,20 @@ uint delay(uint seed) {
 
 uint access(uvec3 cell);
 
-// Makes the operation's access on behalf of a cell, and gives the value for a colour target. A storage write gives
+// Makes the access on behalf of a cell, and gives the value for a colour target. A storage write gives
 // the complement of its own, so that on a shared target it cannot pass for its reader.
 uint operate(uvec3 cell) {
     cell.xy += p.mirrored * (2u * (AREA_CORNER - cell.xy) + AREA_SIZE - 1u);
 #ifdef GENERAL
     cell.x += delay(cell.x + cell.y);
-    cell.z += p.shift;
+    cell.z += p.layer_shift;
     if (cell.z >= p.layers)
         return 0u;
-#endif
+    const uint found = access(cell);
+    return p.mixes != 0u ? mixed(p.key, found) : found;
+#else
     return access(cell);
+#endif
 }
 
 // A stage either makes the access or passes on what an earlier one found.

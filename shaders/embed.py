@@ -11,9 +11,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).parent
-# A shader is compiled with and without each of these that its text mentions. The order is that of gpu::variant.
-SWITCHES = ("MULTIVIEW", "LAYERED", "FLOAT", "MULTISAMPLE", "SECOND_INPUT", "ENCODED", "SEVERAL_TARGETS", "GENERAL")
+# A shader is compiled with and without each of these that its text mentions. frame/shader_modules.hpp has the same list.
+SWITCHES = ("MULTIVIEW", "LAYERED", "FLOAT_INPUT", "MULTISAMPLE", "PER_SAMPLE", "ENCODED", "FLOAT_OUTPUT", "GENERAL")
 NEED_SPIRV_1_4 = ("GL_EXT_mesh_shader", "GL_EXT_ray_tracing", "GL_EXT_ray_query")
+MOST_ATTACHMENTS = 8
+# The first input attachment index and output location. The program replaces it in the SPIR-V by the one it wants.
+PLACEHOLDER = 16
 
 
 @dataclass
@@ -22,7 +25,21 @@ class Shader:
     access: str
     mentioned: list[str]
     defined: tuple[str, ...]
+    inputs: int
+    outputs: int
     spirv: str
+
+    def is_wanted(self) -> bool:
+        defined = set(self.defined)
+        if {"MULTIVIEW", "LAYERED"} <= defined or ("PER_SAMPLE" in defined and "MULTISAMPLE" not in defined):
+            return False
+        if self.inputs > 1 or self.outputs > 1:
+            return "GENERAL" in defined and not defined & {"MULTISAMPLE", "ENCODED"}
+        return "GENERAL" in defined or "FLOAT_OUTPUT" not in defined
+
+
+def counts(word: str, text: str) -> range:
+    return range(1, MOST_ATTACHMENTS + 1 if word in text else 2)
 
 
 def shaders() -> Iterator[Shader]:
@@ -32,16 +49,20 @@ def shaders() -> Iterator[Shader]:
             text = access + (ROOT / "stages" / f"{stage}.glsl").read_text() + " GENERAL"  # which common.glsl mentions
             mentioned = [switch for switch in SWITCHES if switch in text]
             spirv = "spirv1.4" if any(extension in text for extension in NEED_SPIRV_1_4) else "spirv1.3"
-            for count in range(len(mentioned) + 1):
-                for defined in itertools.combinations(mentioned, count):
-                    if not {"MULTIVIEW", "LAYERED"} <= set(defined):
-                        yield Shader(stage, path.stem, mentioned, defined, spirv)
+            subsets = [
+                chosen for size in range(len(mentioned) + 1) for chosen in itertools.combinations(mentioned, size)
+            ]
+            outputs = counts("OUTPUTS", access if stage == "frag" else "")
+            for variant in itertools.product(subsets, counts("INPUTS", access), outputs):
+                yield Shader(stage, path.stem, mentioned, *variant, spirv)
 
 
 def compile_shader(shader: Shader) -> str:
     stage = (ROOT / "stages" / f"{shader.stage}.glsl").read_text()
+    definitions = [*shader.defined, f"INPUTS {shader.inputs}", f"OUTPUTS {shader.outputs}"]
+    definitions += [f"FIRST_INPUT {PLACEHOLDER}", f"FIRST_OUTPUT {PLACEHOLDER}"]
     source = "#version 460\n#extension GL_GOOGLE_include_directive : require\n"
-    source += "".join(f"#define {switch}\n" for switch in shader.defined)
+    source += "".join(f"#define {definition}\n" for definition in definitions)
     source += stage.replace("#include ACCESS", f'#include "accesses/{shader.access}.glsl"')
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder) / "shader.spv"
@@ -57,16 +78,19 @@ def mask(switches: list[str] | tuple[str, ...]) -> int:
 
 
 def main() -> None:
-    variants = list(shaders())
+    variants = [shader for shader in shaders() if shader.is_wanted()]
     with ThreadPoolExecutor() as pool:
-        arrays = [
-            f"const uint32_t code{i}[] = {{{words}}};" for i, words in enumerate(pool.map(compile_shader, variants))
-        ]
-    rows = [
-        f'{{"{shader.stage}", "{shader.access}", {mask(shader.mentioned)}, {mask(shader.defined)}, code{i}}},'
-        for i, shader in enumerate(variants)
-    ]
-    Path(sys.argv[2]).write_text("\n".join([*arrays, "constexpr Embedded embedded[] = {", *rows, "};\n"]))
+        codes = list(pool.map(compile_shader, variants))
+    lines = [f"constexpr uint32_t placeholder = {PLACEHOLDER};"]
+    lines += [f"const uint32_t code{i}[] = {{{words}}};" for i, words in enumerate(codes)]
+    lines.append("constexpr Embedded embedded[] = {")
+    for i, one in enumerate(variants):
+        numbers = f"{mask(one.mentioned)}, {mask(one.defined)}, {one.inputs}, {one.outputs}"
+        lines.append(f'{{"{one.stage}", "{one.access}", {numbers}, code{i}}},')
+    lines.append("};\nconstexpr Source sources[] = {")
+    for path in sorted([*ROOT.rglob("*.glsl"), ROOT / "shared.h"]):
+        lines.append(f'{{"{path.relative_to(ROOT).as_posix()}", R"glsl({path.read_text()})glsl"}},')
+    Path(sys.argv[2]).write_text("\n".join([*lines, "};\n"]))
 
 
 if __name__ == "__main__":

@@ -4,10 +4,54 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 namespace vksubpass {
 
 using Json = nlohmann::json;
+
+namespace {
+
+constexpr size_t line_length = 116;
+constexpr size_t on_one_line = ~size_t{0}; // as an indent
+
+void write_pretty(std::string& text, const nlohmann::ordered_json& value, size_t indent) {
+    std::string flat;
+    const bool is_list = value.is_array();
+    const auto write_items = [&](std::string& into, const std::string& separator, auto write_item) {
+        bool first = true;
+        for (const auto& item : value.items()) {
+            into += std::exchange(first, false) ? "" : separator;
+            into += is_list ? "" : nlohmann::ordered_json(item.key()).dump() + ": ";
+            write_item(item.value());
+        }
+    };
+    if (!value.is_structured()) {
+        text += value.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
+        return;
+    }
+    write_items(flat, ", ", [&](const nlohmann::ordered_json& item) { write_pretty(flat, item, on_one_line); });
+    text += is_list ? '[' : '{';
+    const size_t column = text.size() - (text.rfind('\n') + 1);
+    if (indent == on_one_line || column + flat.size() < line_length) {
+        text += flat;
+    } else {
+        const std::string line = "\n" + std::string(indent + 2, ' ');
+        text += line;
+        write_items(text, "," + line,
+                    [&](const nlohmann::ordered_json& item) { write_pretty(text, item, indent + 2); });
+        text += "\n" + std::string(indent, ' ');
+    }
+    text += is_list ? ']' : '}';
+}
+
+} // namespace
+
+std::string pretty_json(const nlohmann::ordered_json& json) {
+    std::string text;
+    write_pretty(text, json, 0);
+    return text + "\n";
+}
 
 std::string json_text(const Json& json) {
     return json.dump(-1, ' ', false, Json::error_handler_t::replace);

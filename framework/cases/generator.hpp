@@ -7,10 +7,12 @@
 
 namespace vksubpass {
 
-// A generated case: it can be saved, simplified and, when it fails, put down to a cause.
+// A case as a value: it can be saved, simplified and, when it fails, put down to a cause.
 class Specimen : public Check {
 public:
-    [[nodiscard]] virtual nlohmann::json save() const = 0;
+    // That of the generator which can load it.
+    [[nodiscard]] virtual std::string_view kind() const = 0;
+    [[nodiscard]] virtual nlohmann::ordered_json save() const = 0;
     // Cases that are one step simpler, the boldest step first. Each is strictly smaller, fit to run, and the same
     // in every process. A step is kept where it fails with the same kind and ID of first finding.
     [[nodiscard]] virtual std::vector<std::unique_ptr<Specimen>> simpler() const = 0;
@@ -28,6 +30,9 @@ struct Generator {
     // The reverse of save(). Throws SetupError for a value that is unfit to run or past a limit of size;
     // the JSON library's own exceptions are reported as a malformed file.
     std::function<std::unique_ptr<Specimen>(const nlohmann::json& saved)> load;
+    // The same for a saved case of format 1; empty where that is no different.
+    std::function<std::unique_ptr<Specimen>(const nlohmann::json& saved)> load_format1;
+    std::string_view counterpart; // the kind that puts the same cases to the other target, if there is one
 };
 
 // At static initialisation, from a file under suites/.

@@ -168,6 +168,12 @@ Device::Device(const Adapter& adapter, const Features& wanted)
     require_success(vkCreateDevice(physical, &info, nullptr, &handle), "vkCreateDevice");
     volkLoadDeviceTable(&vk, handle);
     alias_promoted_commands(vk, api_version);
+    set_name = reinterpret_cast<PFN_vkSetDebugUtilsObjectNameEXT>(
+        vkGetInstanceProcAddr(adapter.instance, "vkSetDebugUtilsObjectNameEXT"));
+    begin_label = reinterpret_cast<PFN_vkCmdBeginDebugUtilsLabelEXT>(
+        vkGetInstanceProcAddr(adapter.instance, "vkCmdBeginDebugUtilsLabelEXT"));
+    end_label = reinterpret_cast<PFN_vkCmdEndDebugUtilsLabelEXT>(
+        vkGetInstanceProcAddr(adapter.instance, "vkCmdEndDebugUtilsLabelEXT"));
     vk.vkGetDeviceQueue(handle, queue_family, 0, &queue);
     if (const VkResult result = create_allocator(adapter.instance, *this); result != VK_SUCCESS) {
         vk.vkDestroyDevice(handle, nullptr);
@@ -176,7 +182,7 @@ Device::Device(const Adapter& adapter, const Features& wanted)
 }
 
 Device::~Device() {
-    workbench.reset();
+    cache.reset();
     vmaDestroyAllocator(allocator);
     vk.vkDestroyDevice(handle, nullptr);
 }

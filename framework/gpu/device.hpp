@@ -1,6 +1,7 @@
 // A logical device with exactly one set of features on, and its one graphics and compute queue.
 #pragma once
 
+#include "base/current_call.hpp"
 #include "gpu/errors.hpp"
 #include "spec/features.hpp"
 
@@ -11,8 +12,9 @@ VK_DEFINE_HANDLE(VmaAllocator)
 
 namespace vksubpass::gpu {
 
-// What the renderer keeps from case to case: shader modules, layouts, pools.
-struct Workbench;
+// What the executor keeps from case to case: shader modules, layouts, pools.
+class DeviceCache;
+class Transcript;
 
 // A physical device, and what it offers at one Vulkan version.
 struct Adapter {
@@ -46,7 +48,16 @@ struct Device {
     uint32_t queue_family = 0;
     VkQueue queue = VK_NULL_HANDLE;
     VmaAllocator allocator = VK_NULL_HANDLE;
-    std::shared_ptr<Workbench> workbench; // released before the rest
+    // Null where the instance lacks VK_EXT_debug_utils.
+    PFN_vkSetDebugUtilsObjectNameEXT set_name = nullptr;
+    PFN_vkCmdBeginDebugUtilsLabelEXT begin_label = nullptr;
+    PFN_vkCmdEndDebugUtilsLabelEXT end_label = nullptr;
+    std::shared_ptr<DeviceCache> cache; // released before the rest
+    Transcript* transcript = nullptr;   // while a case is being exported
 };
+
+// CALL(device, vkCmdDraw, ...) makes a call so that a crash in it can name it. CHECK also throws if it fails.
+#define CALL(device, command, ...) (::vksubpass::note_call(#command), (device).vk.command(__VA_ARGS__))
+#define CHECK(device, command, ...) ::vksubpass::require_success(CALL(device, command, __VA_ARGS__), #command)
 
 } // namespace vksubpass::gpu

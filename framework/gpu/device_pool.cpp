@@ -60,7 +60,7 @@ Device& DevicePool::device(Features features) {
     // Pipelines take more memory than they save time, once the cases have moved on to another device.
     if (devices_.size() > 1) {
         const TearingDown charged;
-        (*std::next(devices_.begin()))->workbench.reset();
+        (*std::next(devices_.begin()))->cache.reset();
     }
     return *devices_.front();
 }

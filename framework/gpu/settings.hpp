@@ -20,10 +20,11 @@ struct Settings {
     uint32_t repeat = 0; // submissions per case; 0 for the default
     uint64_t seed = 1;
     std::chrono::duration<double> timeout{60};
-    uint32_t pooled_devices = 8; // one of lavapipe's holds 30 MiB or more
-    bool record_only = false;    // compile and record, but submit nothing
-    bool isolate = false;        // a fresh device, and no reused object, for each case
-    bool quarantine = true;      // skip the cases that are known to endanger this driver's device
+    uint32_t pooled_devices = 8;    // one of lavapipe's holds 30 MiB or more
+    bool external_barriers = false; // a pipeline barrier in the place of each external dependency
+    bool record_only = false;       // compile and record, but submit nothing
+    bool isolate = false;           // a fresh device, and no reused object, for each case
+    bool quarantine = true;         // skip the cases that are known to endanger this driver's device
 };
 
 } // namespace vksubpass

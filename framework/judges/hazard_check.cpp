@@ -1,10 +1,9 @@
 #include "judges/hazard_check.hpp"
 
-#include "gpu/render/renderer.hpp"
+#include "frame/weakening.hpp"
+#include "gpu/render/executor.hpp"
 #include "gpu/session.hpp"
-#include "judges/hazard_cause.hpp"
 #include "judges/render_check.hpp"
-#include "scenario/model.hpp"
 
 #include <fmt/format.h>
 
@@ -38,17 +37,17 @@ bool is_hazard(const gpu::Message& message) {
     return message.id.starts_with("SYNC-HAZARD-");
 }
 
-std::string dependency_lines(const Plan& plan) {
+std::string dependency_lines(const Program& program) {
+    const std::span all = program.frame().render_passes[0].dependencies;
     std::string text;
-    for (const spec::Dependency& dependency :
-         std::span(plan.passes.front().info.dependencies).first(std::min<size_t>(4, plan.scenario.dependencies.size())))
+    for (const spec::Dependency& dependency : all.first(std::min<size_t>(4, all.size())))
         text += "dependency " + spec::describe(dependency) + "\n";
     return text;
 }
 
 struct Expectation {
-    explicit Expectation(const Plan& plan)
-        : timeline(timeline_of(plan)), possible(spec::races(timeline, Reading::strict)),
+    explicit Expectation(const Program& program)
+        : timeline(program), possible(spec::races(timeline, Reading::strict)),
           certain(possible.empty() ? possible : spec::races(timeline, Reading::generous)) {}
 
     [[nodiscard]] const spec::Event& event(uint32_t index) const { return timeline.events()[index]; }
@@ -86,42 +85,24 @@ struct Expectation {
         return race.by_address || stores_twice || by_device_address || (scope.stages & stage::host) != 0;
     }
 
-    [[nodiscard]] std::string cause(const Plan& plan, const Finding& finding) const {
-        // A hazard in the place of the right one is a false one, whose command the layer then leaves out.
-        if (const size_t line = finding.message.find("\ngot "); line != std::string::npos) {
-            const std::string said = finding.message.substr(finding.message.find_first_not_of(' ', line + 4));
-            const std::string id = said.substr(0, said.find(':'));
-            return "false " + cause_of_false_hazard(plan, timeline, id, said);
-        }
-        if (finding.kind == Finding::Kind::false_positive)
-            return "false " + finding.id;
-        std::vector<spec::Race> plain = certain;
-        std::erase_if(plain, [&](const spec::Race& race) { return is_beyond_layers(race); });
-        return plain.empty() ? "beyond layers" : "missed " + cause_of_miss(plan, timeline, plain);
-    }
-
     [[nodiscard]] std::string describe(const spec::Race& race) const {
         return fmt::format("{} against {}", spec::describe(event(race.second)), spec::describe(event(race.first)));
     }
 
-    spec::Timeline timeline;
+    FrameTimeline timeline;
     std::vector<spec::Race> possible;
     std::vector<spec::Race> certain;
 };
 
 // A layer takes a shader to access all that is bound, so it may see views collide that stay apart.
-bool would_race_in_one_view(const Plan& plan, const std::string& id) {
-    if (!plan.is_multiview())
+bool would_race_in_one_view(const Program& program, const std::string& id) {
+    if (program.frame().render_passes[0].subpasses[0].view_mask == 0)
         return false;
-    Scenario flat = plan.scenario;
-    flat.view_masks.clear();
-    flat.layers = 1;
-    Scenario::each_operation(flat, [](Operation& operation, bool /*in_pass*/) { operation.shift = 0; });
-    for (Dependency& dependency : flat.dependencies) {
-        dependency.flags &= ~view_local;
-        dependency.view_offset = 0;
-    }
-    Expectation seen(make_plan(std::move(flat)));
+    const Program flat(without_views(program.frame()));
+    Expectation seen(flat);
+    const auto bypasses_framebuffer = [](const spec::Event& event) {
+        return event.origin == spec::Origin::command && !event.attachment;
+    };
     for (std::vector<spec::Race>* races : {&seen.possible, &seen.certain})
         std::erase_if(*races, [&](const spec::Race& race) {
             return !bypasses_framebuffer(seen.event(race.first)) && !bypasses_framebuffer(seen.event(race.second));
@@ -137,7 +118,7 @@ Result verdict(Status status, std::string reason, Finding finding) {
     return {.status = status, .reason = std::move(reason), .findings = {std::move(finding)}};
 }
 
-Result judge_race(const Plan& plan, const Expectation& expected, std::span<const gpu::Message> messages) {
+Result judge_race(const Program& program, const Expectation& expected, std::span<const gpu::Message> messages) {
     if (std::ranges::any_of(messages,
                             [&](const gpu::Message& one) { return is_hazard(one) && expected.allows(one.id); }))
         return {};
@@ -146,11 +127,11 @@ Result judge_race(const Plan& plan, const Expectation& expected, std::span<const
     const bool excused = plain == expected.certain.end();
     const spec::Race& race = excused ? expected.certain.front() : *plain;
     const std::string name = expected.hazard_name(race);
-    const std::string text = fmt::format("{}{:<19} {}", dependency_lines(plan), "race", expected.describe(race));
+    const std::string text = fmt::format("{}{:<19} {}", dependency_lines(program), "race", expected.describe(race));
     const Status status = excused ? Status::warn : Status::fail;
     if (const auto other = std::ranges::find_if(messages, is_hazard); other != messages.end()) {
         // The command that draws a hazard is not recorded, so a doubtful hazard can hide the certain one.
-        return verdict(would_race_in_one_view(plan, other->id) ? Status::warn : status,
+        return verdict(would_race_in_one_view(program, other->id) ? Status::warn : status,
                        fmt::format("layer: {} in place of {}", other->id, name),
                        {Finding::Kind::wrong_id, name, text + quoted(*other)});
     }
@@ -160,18 +141,18 @@ Result judge_race(const Plan& plan, const Expectation& expected, std::span<const
 
 } // namespace
 
-Result judge_hazards(const Plan& plan, std::span<const gpu::Message> messages) {
-    const Expectation expected(plan);
+Result judge_hazards(const Program& program, std::span<const gpu::Message> messages) {
+    const Expectation expected(program);
     Result result;
     if (!expected.certain.empty()) {
-        result = judge_race(plan, expected, messages);
+        result = judge_race(program, expected, messages);
     } else if (const auto hazard = std::ranges::find_if(messages, is_hazard); hazard != messages.end()) {
-        const bool excused = !expected.possible.empty() || would_race_in_one_view(plan, hazard->id);
+        const bool excused = !expected.possible.empty() || would_race_in_one_view(program, hazard->id);
         result = verdict(
             excused ? Status::warn : Status::fail,
             fmt::format("layer: {} {}", hazard->id, excused ? "where it cannot be sure" : "on correct synchronization"),
             {Finding::Kind::false_positive, hazard->id,
-             fmt::format("{}{:<19} {}{}", dependency_lines(plan), "expected", "no hazard", quoted(*hazard))});
+             fmt::format("{}{:<19} {}{}", dependency_lines(program), "expected", "no hazard", quoted(*hazard))});
     }
     // Other messages are wrong too, but the usage suites are the judges of those.
     if (const auto other = std::ranges::find_if_not(messages, is_hazard); other != messages.end()) {
@@ -181,31 +162,25 @@ Result judge_hazards(const Plan& plan, std::span<const gpu::Message> messages) {
             result.reason = "layer: " + other->id + " on valid calls";
         }
     }
-    if (result.status == Status::fail)
-        result.reason += " [" + expected.cause(plan, result.findings.front()) + "]";
     if (result.status != Status::pass)
-        result.graph = graph_of(plan, nowhere, nowhere);
+        result.graph = graph_of(program);
     return result;
 }
 
-std::string hazard_cause(const Plan& plan, const Finding& finding) {
-    return Expectation(plan).cause(plan, finding);
-}
-
-Result run_on_layer(const Plan& plan, gpu::Session& session) {
+Result run_on_layer(const Program& program, gpu::Session& session) {
     gpu::Instance& checker = session.hazard_checker();
     checker.take_messages();
     std::optional<ZeroedHeap> heap;
-    if (plan.scenario.recording == Recording::secondary)
+    if (std::ranges::any_of(program.steps(),
+                            [](const Step& step) { return step.begun != nullptr && step.begun->secondary; }))
         heap.emplace();
     // The null driver executes nothing, so the data does not matter.
-    gpu::Renderer(checker, plan, {.timeout = session.settings().timeout})
-        .run({}, Contents(plan.stores.size(), Cells(1)));
-    return judge_hazards(plan, checker.take_messages());
+    gpu::Executor(checker, program, {.timeout = session.settings().timeout, .with_data = false}).run({});
+    return judge_hazards(program, checker.take_messages());
 }
 
-std::string explain_races(const Plan& plan) {
-    const Expectation expected(plan);
+std::string explain_races(const Program& program) {
+    const Expectation expected(program);
     if (expected.certain.empty())
         return expected.possible.empty() ? "expected: no message\n"
                                          : "expected: either; the specification is unclear\n";

@@ -2,20 +2,17 @@
 #pragma once
 
 #include "cases/catalog.hpp"
+#include "frame/program.hpp"
 #include "gpu/instance.hpp"
-#include "scenario/plan.hpp"
 
 namespace vksubpass {
 
-// A plan without a race must draw nothing, and one with a certain race a hazard of that kind.
-Result judge_hazards(const Plan& plan, std::span<const gpu::Message> messages);
+// A frame without a race must draw nothing, and one with a certain race a hazard of that kind.
+Result judge_hazards(const Program& program, std::span<const gpu::Message> messages);
 
-// A key that the failures of one defect share; a failure's reason ends with it.
-std::string hazard_cause(const Plan& plan, const Finding& finding);
-
-Result run_on_layer(const Plan& plan, gpu::Session& session);
+Result run_on_layer(const Program& program, gpu::Session& session);
 
 // What the model expects of the layer, for --explain.
-std::string explain_races(const Plan& plan);
+std::string explain_races(const Program& program);
 
 } // namespace vksubpass

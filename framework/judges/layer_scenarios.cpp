@@ -16,11 +16,11 @@ constexpr size_t most_subpasses = 16;
 struct Candidate {
     std::string_view suite;
     NamedScenario named;
-    std::vector<const Kind*> operations;
+    std::vector<const OperationType*> operations;
     size_t unusual = 0; // operations
 };
 
-bool is_plain(const Kind& kind) {
+bool is_plain(const OperationType& kind) {
     constexpr std::string_view endings[] = {
         "vertex_buffer_read",    "vertex_image_write",  "fragment_buffer_read", "fragment_buffer_write",
         "fragment_sampled_read", "compute_buffer_read", "compute_buffer_write", "color_write",
@@ -34,13 +34,13 @@ std::vector<Candidate> candidates() {
     std::vector<Candidate> all;
     for (const ScenarioSuite& suite : scenario_suites()) {
         for (NamedScenario& named : suite.list()) {
-            if (named.scenario.subpasses.size() > most_subpasses)
+            if (!named.json.empty() || named.scenario.subpasses.size() > most_subpasses)
                 continue;
             Candidate& candidate = all.emplace_back(Candidate{suite.name, std::move(named)});
-            Scenario::each_operation(candidate.named.scenario, [&](const Operation& operation, bool /*in_pass*/) {
-                if (!operation.kind->is_barrier()) {
-                    candidate.operations.push_back(operation.kind);
-                    candidate.unusual += is_plain(*operation.kind) ? 0 : 1;
+            candidate.named.scenario.each_operation([&](const Operation& operation, bool /*in_pass*/) {
+                if (!operation.type->synchronizes()) {
+                    candidate.operations.push_back(operation.type);
+                    candidate.unusual += is_plain(*operation.type) ? 0 : 1;
                 }
             });
         }
@@ -52,7 +52,7 @@ std::vector<Candidate> candidates() {
 // What is left of a name without its operations says how the scenario varies.
 std::vector<std::string> facets_of(const Candidate& candidate) {
     std::string variation = candidate.named.name, hazard;
-    for (const Kind* kind : candidate.operations) {
+    for (const OperationType* kind : candidate.operations) {
         if (const size_t place = variation.find(kind->name); place != std::string::npos) {
             variation.erase(place, kind->name.size());
             hazard += kind->is_attachment() ? (kind->writes() ? 'W' : 'R') : (kind->writes() ? 'w' : 'r');
@@ -60,7 +60,7 @@ std::vector<std::string> facets_of(const Candidate& candidate) {
     }
     std::vector<std::string> facets;
     if (variation == "_to_" && candidate.operations.size() == 2) {
-        const Kind &first = *candidate.operations[0], &second = *candidate.operations[1];
+        const OperationType &first = *candidate.operations[0], &second = *candidate.operations[1];
         facets = {first.name + (second.writes() ? " before a write" : " before a read"),
                   second.name + (first.writes() ? " after a write" : " after a read")};
     }
@@ -73,19 +73,19 @@ std::vector<std::string> facets_of(const Candidate& candidate) {
 }
 
 // The layer reads all spellings into one form, so each scenario is tried in one, which its name chooses.
-Scenario in_one_spelling(NamedScenario named) {
+Frame in_one_spelling(NamedScenario named) {
     const std::vector<Spelling> spellings = spellings_of(named.scenario);
     uint32_t choice = 0;
     for (const char letter : named.name)
-        choice = values::pattern(choice, letter) >> 4;
-    return spelled(std::move(named), spellings[choice % spellings.size()]);
+        choice = values::mixed(choice, letter) >> 4;
+    return lower_as(std::move(named.scenario), spellings[choice % spellings.size()]);
 }
 
 } // namespace
 
-const std::vector<NamedScenario>& layer_scenarios() {
-    static const std::vector<NamedScenario> chosen = [] {
-        std::vector<NamedScenario> scenarios;
+const std::vector<NamedFrame>& layer_scenarios() {
+    static const std::vector<NamedFrame> chosen = [] {
+        std::vector<NamedFrame> scenarios;
         std::set<std::string> shown;
         for (Candidate& candidate : candidates()) {
             const size_t before = shown.size();
@@ -94,7 +94,7 @@ const std::vector<NamedScenario>& layer_scenarios() {
                 scenarios.push_back({std::string(candidate.suite) + '_' + candidate.named.name,
                                      in_one_spelling(std::move(candidate.named))});
         }
-        std::ranges::sort(scenarios, {}, &NamedScenario::name);
+        std::ranges::sort(scenarios, {}, &NamedFrame::name);
         return scenarios;
     }();
     return chosen;

@@ -5,7 +5,12 @@
 
 namespace vksubpass {
 
-// Named "suite_scenario", and complete. Every operation and every variation of a dependency is among them.
-const std::vector<NamedScenario>& layer_scenarios();
+struct NamedFrame {
+    std::string name;
+    Frame frame;
+};
+
+// Named "suite_scenario". Every operation and every variation of a dependency is among them.
+const std::vector<NamedFrame>& layer_scenarios();
 
 } // namespace vksubpass

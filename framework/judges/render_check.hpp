@@ -1,28 +1,37 @@
-// Judges a driver by the bytes that a scenario leaves.
+// Judges a driver by the bytes that a frame leaves.
 #pragma once
 
 #include "cases/catalog.hpp"
+#include "frame/diagnosis.hpp"
 #include "gpu/instance.hpp"
-#include "scenario/diagnosis.hpp"
 
 namespace vksubpass {
 
-// What the submissions of one plan came to.
+// What the runs of one frame came to.
 struct Rendering {
     uint32_t submissions = 0;
-    uint32_t wrong_submissions = 0;
-    std::optional<WrongData> first_wrong;
+    uint32_t wrong_submissions = 0; // of the kind of `wrong`
+    std::optional<WrongData> wrong; // the first that is certain, or else the first
+    Round round;                    // in which it came
     std::vector<gpu::Message> messages;
 
-    void record(const Plan& plan, Round round, const Contents& expected, const Contents& actual);
+    void record(const Program& program, const Soundness& known, Round now, const Contents& actual);
 };
 
-// Wrong data fails the driver, unless the specification is unclear about the plan. Messages only ever warn.
-Result judge_rendering(const Plan& plan, const Rendering& rendering);
+// Wrong data fails the driver, except in cells that an unclear order can reach. Messages only ever warn.
+Result judge_rendering(const Program& program, const Soundness& known, const Rendering& rendering);
 
-// The operations and dependencies of a plan, with those between two steps marked.
-PassGraph graph_of(const Plan& plan, uint32_t first_step, uint32_t second_step);
+// The commands and dependencies of a frame's first render pass, with those between two steps marked.
+PassGraph graph_of(const Program& program, const Step* first = nullptr, const Step* second = nullptr);
 
-Result run_on_driver(const Plan& plan, gpu::Session& session);
+Result run_on_driver(const Program& given, gpu::Session& session);
+
+// How hard to try for a race on a device.
+struct Provocation {
+    uint32_t submissions;
+    uint32_t spin; // rounds of idle work in each invocation of a shader that others wait for
+};
+
+constexpr Provocation on_software = {.submissions = 2, .spin = 0}, on_gpu = {.submissions = 4, .spin = 2000};
 
 } // namespace vksubpass

@@ -1,72 +1,74 @@
 #include "judges/scenario_suite.hpp"
 
-#include "gpu/errors.hpp"
+#include "base/errors.hpp"
+#include "base/json.hpp"
+#include "frame/json.hpp"
+#include "judges/frame_check.hpp"
 #include "judges/layer_scenarios.hpp"
-#include "judges/plan_check.hpp"
-#include "scenario/soundness.hpp"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 namespace vksubpass {
 namespace {
+
+constexpr SuiteFile files[] = {
+#include "suite_files.inc"
+};
 
 std::vector<ScenarioSuite>& registered() {
     static std::vector<ScenarioSuite> all;
     return all;
 }
 
-std::string case_name(const ScenarioSuite& suite, const NamedScenario& named, Spelling spelling) {
-    return fmt::format("{}.{}_{}", suite.name, named.name, name_of(spelling));
-}
-
-// Stands for the features, without the cost of a plan.
+// Stands for the features, without the cost of a frame.
 uint64_t device_key(const Scenario& scenario, Spelling spelling) {
     Features features;
-    Scenario::each_operation(
-        scenario, [&](const Operation& operation, bool /*in_pass*/) { features |= operation.kind->features; });
-    uint64_t key = uint64_t{spelling == Spelling::barrier2} * 2 + scenario.view_masks.empty();
+    scenario.each_operation(
+        [&](const Operation& operation, bool /*in_pass*/) { features |= operation.type->features; });
+    const bool none = std::ranges::any_of(scenario.attachments, [](const Attachment& one) {
+        return one.load_op == load_op::none || one.store_op == store_op::none;
+    });
+    uint64_t key = 1;
+    for (const bool trait : {spelling == Spelling::barrier2, scenario.view_masks.empty(), scenario.layers > 1,
+                             scenario.imageless, scenario.layouts == Layouts::separate, scenario.density_map, none})
+        key = 2 * key + (trait ? 1 : 0);
     for (const Feature feature : features.list())
-        key = key * 67 + static_cast<uint64_t>(feature) + 6;
+        key = key * 97 + static_cast<uint64_t>(feature) + 6;
     return key;
 }
 
-std::vector<Case> driver_cases(const ScenarioSuite& suite) {
-    const auto scenarios = std::make_shared<const std::vector<NamedScenario>>(suite.list());
+std::vector<Case> cases_of(const ScenarioSuite& suite) {
     std::vector<Case> cases;
-    for (const NamedScenario& named : *scenarios) {
-        for (const Spelling spelling : spellings_of(named.scenario)) {
-            cases.push_back({case_name(suite, named, spelling),
-                             [scenarios, &named, spelling] {
-                                 return std::make_unique<PlanCheck>(make_plan(spelled(named, spelling)),
-                                                                    Target::driver);
-                             },
-                             device_key(named.scenario, spelling)});
-        }
+    for (FrameCase& one : frame_cases(suite)) {
+        cases.push_back(
+            {.name = fmt::format("{}.{}", suite.name, one.name),
+             .build = [frame = std::move(one.frame),
+                       target = suite.target] { return std::make_unique<FrameCheck>(Program(frame()), target); },
+             .device_key = one.device_key,
+             .source = one.source});
     }
     return cases;
 }
 
 std::vector<Case> layer_cases(std::string_view suite, std::span<const NamedWeakening> weakenings) {
     std::vector<Case> cases;
-    for (const NamedScenario& named : layer_scenarios()) {
+    for (const NamedFrame& named : layer_scenarios()) {
         const std::string name = fmt::format("{}.{}", suite, named.name);
         if (weakenings.empty())
-            cases.push_back({name,
-                             [&named] { return std::make_unique<PlanCheck>(make_plan(named.scenario), Target::layer); },
-                             device_key(named.scenario, *named.scenario.spelling)});
-        for (const size_t index : sampled_dependencies(named.scenario)) {
+            cases.push_back({.name = name, .build = [&named] {
+                                 return std::make_unique<FrameCheck>(Program(named.frame), Target::layer);
+                             }});
+        const spec::RenderPass& pass = named.frame.render_passes.front();
+        for (const size_t index : sampled_dependencies(pass)) {
             for (const auto& [suffix, weakening] : weakenings) {
-                if (!weaken(named.scenario, index, weakening))
+                if (!weaken(named.frame, index, weakening))
                     continue;
-                const std::string which =
-                    named.scenario.dependencies.size() > 1 ? fmt::format("_dependency{}", index) : "";
-                cases.push_back(
-                    {name + which + std::string(suffix),
-                     [&named, index, weakening] {
-                         return std::make_unique<PlanCheck>(*weaken(named.scenario, index, weakening), Target::layer);
-                     },
-                     device_key(named.scenario,
-                                weakening == Weakening::void_masks ? Spelling::barrier2 : *named.scenario.spelling)});
+                const std::string which = pass.dependencies.size() > 1 ? fmt::format("_dependency{}", index) : "";
+                cases.push_back({.name = name + which + std::string(suffix), .build = [&named, index, weakening] {
+                                     return std::make_unique<FrameCheck>(*weaken(named.frame, index, weakening),
+                                                                         Target::layer);
+                                 }});
             }
         }
     }
@@ -75,18 +77,50 @@ std::vector<Case> layer_cases(std::string_view suite, std::span<const NamedWeake
 
 } // namespace
 
-void ScenarioList::add_if_possible(std::string name, Scenario scenario) {
+void ScenarioList::add_if_possible(std::string name, Scenario scenario, std::source_location source) {
     if (flaw(scenario).empty())
-        add(std::move(name), std::move(scenario));
+        add(std::move(name), std::move(scenario), source);
+}
+
+void ScenarioList::add_files(std::string_view folder, std::source_location source) {
+    for (const SuiteFile& file : suite_files()) {
+        if (file.folder == folder)
+            scenarios.push_back({.name = std::string(file.name), .source = source, .json = file.text});
+    }
 }
 
 bool register_scenarios(ScenarioSuite suite, std::string_view purpose) {
-    registered().insert(std::ranges::upper_bound(registered(), suite.name, {}, &ScenarioSuite::name), suite);
-    return register_suite({suite.name, Target::driver, purpose, [suite] { return driver_cases(suite); }});
+    if (suite.target == Target::driver)
+        registered().insert(std::ranges::upper_bound(registered(), suite.name, {}, &ScenarioSuite::name), suite);
+    return register_suite(
+        {.name = suite.name, .target = suite.target, .purpose = purpose, .cases = [suite] { return cases_of(suite); }});
 }
 
 std::span<const ScenarioSuite> scenario_suites() {
     return registered();
+}
+
+std::span<const SuiteFile> suite_files() {
+    return files;
+}
+
+std::vector<FrameCase> frame_cases(const ScenarioSuite& suite) {
+    const auto scenarios = std::make_shared<const std::vector<NamedScenario>>(suite.list());
+    std::vector<FrameCase> cases;
+    for (const NamedScenario& named : *scenarios) {
+        if (!named.json.empty()) {
+            cases.push_back({.name = named.name,
+                             .frame = [json = named.json] { return frame_from_json(parse_json(json).at("case")); },
+                             .source = named.source});
+            continue;
+        }
+        for (const Spelling spelling : spellings_of(named.scenario))
+            cases.push_back({.name = fmt::format("{}_{}", named.name, name_of(spelling)),
+                             .frame = [scenarios, &named, spelling] { return lower_as(named.scenario, spelling); },
+                             .device_key = device_key(named.scenario, spelling),
+                             .source = named.source});
+    }
+    return cases;
 }
 
 std::vector<Spelling> spellings_of(const Scenario& scenario) {
@@ -97,25 +131,26 @@ std::vector<Spelling> spellings_of(const Scenario& scenario) {
     return spellings;
 }
 
-Scenario spelled(NamedScenario named, Spelling spelling) {
-    if (const std::string_view reason = flaw(named.scenario); !reason.empty())
-        throw SetupError(fmt::format("the scenario {} cannot be run: {}", named.name, reason));
-    named.scenario.spelling = spelling;
-    return complete(std::move(named.scenario));
+Frame lower_as(Scenario scenario, Spelling spelling) {
+    if (const std::string_view reason = flaw(scenario); !reason.empty())
+        throw SetupError("the scenario cannot be run: " + std::string(reason));
+    scenario.spelling = spelling;
+    return lower(complete(std::move(scenario)));
 }
 
-void each_driver_case(const std::function<void(const std::string&, const Plan&)>& visit) {
+void each_driver_case(const std::function<void(const std::string&, const Program&)>& visit) {
     for (const ScenarioSuite& suite : scenario_suites()) {
-        for (const NamedScenario& named : suite.list()) {
-            for (const Spelling spelling : spellings_of(named.scenario))
-                visit(case_name(suite, named, spelling), make_plan(spelled(named, spelling)));
-        }
+        for (const FrameCase& one : frame_cases(suite))
+            visit(fmt::format("{}.{}", suite.name, one.name), Program(one.frame()));
     }
 }
 
 bool register_hazards(std::string_view name, std::string_view purpose, std::vector<NamedWeakening> weakenings) {
-    return register_suite({name, Target::layer, purpose,
-                           [name, weakenings = std::move(weakenings)] { return layer_cases(name, weakenings); }});
+    return register_suite(
+        {.name = name,
+         .target = Target::layer,
+         .purpose = purpose,
+         .cases = [name, weakenings = std::move(weakenings)] { return layer_cases(name, weakenings); }});
 }
 
 } // namespace vksubpass

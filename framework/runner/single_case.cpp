@@ -22,14 +22,18 @@ SavedCase listed_as_saved(const std::string& name) {
     if (cases.size() != 1)
         throw SetupError(fmt::format("'{}' matches {} cases; name one", name, cases.size()));
     const std::unique_ptr<Check> check = cases[0].item->build();
-    if (const auto* specimen = dynamic_cast<const Specimen*>(check.get()))
-        for (const Generator& generator : generators())
-            try {
-                if (generator.target == cases[0].job.target)
-                    return {.generator = &generator, .specimen = generator.load(specimen->save())};
-            } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): it is another generator's
-            }
-    throw SetupError(name + " cannot be saved");
+    const auto* specimen = dynamic_cast<const Specimen*>(check.get());
+    if (specimen == nullptr)
+        throw SetupError(name + " cannot be saved");
+    const Generator& generator = generator_of(specimen->kind());
+    return {.generator = &generator, .specimen = generator.load(specimen->save())};
+}
+
+std::optional<Target> chosen_target(const Options& options) {
+    const std::set<Target>& targets = options.criteria.targets;
+    if (targets.size() > 1)
+        throw SetupError("a saved case is put to one target: driver or layer");
+    return targets.empty() ? std::nullopt : std::optional(*targets.begin());
 }
 
 } // namespace
@@ -37,14 +41,14 @@ SavedCase listed_as_saved(const std::string& name) {
 SavedCase named_or_saved(const std::string& name_or_file, const Options& options) {
     const std::filesystem::path path = name_or_file;
     const bool is_file = is_regular_file(path) || path.has_parent_path() || path.extension() == ".json";
-    SavedCase saved = is_file ? read_saved_case(path) : listed_as_saved(name_or_file);
+    SavedCase saved = is_file ? read_saved_case(path, chosen_target(options)) : listed_as_saved(name_or_file);
     if (options.seed_given)
         saved.seed = options.settings.seed;
     return saved;
 }
 
 int run_replay(Options options, OutputFolder* output) {
-    const SavedCase saved = read_saved_case(options.files[0]);
+    const SavedCase saved = read_saved_case(options.files[0], chosen_target(options));
     if (!options.seed_given)
         options.settings.seed = saved.seed;
     const Generator& generator = *saved.generator;

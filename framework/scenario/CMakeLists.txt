@@ -1,2 +1,3 @@
-add_folder_library(scenario STATIC base spec)
-target_include_directories(scenario PUBLIC ${PROJECT_SOURCE_DIR}/shaders)
+file(GLOB families CONFIGURE_DEPENDS operations/*.cpp)
+add_folder_library(scenario STATIC frame)
+target_sources(scenario PRIVATE ${families})

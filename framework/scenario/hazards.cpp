@@ -1,27 +1,25 @@
 #include "scenario/hazards.hpp"
 
-#include "scenario/soundness.hpp"
-
 #include <stdexcept>
 
 namespace vksubpass {
 namespace {
 
-bool is_named(const Kind& kind, std::initializer_list<std::string_view> names) {
-    return std::ranges::find(names, kind.name) != names.end();
+bool is_named(const OperationType& type, std::initializer_list<std::string_view> names) {
+    return std::ranges::find(names, type.name) != names.end();
 }
 
-bool only_loads(const Kind& kind) {
-    return kind.use == Use::attachment && kind.effect == Effect::none;
+bool only_loads(const OperationType& type) {
+    return type.use == Use::attachment && type.effect == Effect::none;
 }
 
 // Why a wrong order would leave no trace, or none that the specification rules out.
 std::string_view why_invisible(const Hazard& pair) {
-    const Kind& first = *pair.first.kind;
-    const Kind& second = *pair.second.kind;
+    const OperationType& first = *pair.first.type;
+    const OperationType& second = *pair.second.type;
     if (!first.writes() && !second.writes())
         return "neither writes";
-    if (first.effect == Effect::combine && second.effect == Effect::combine)
+    if (first.effect == Effect::atomic && second.effect == Effect::atomic)
         return "atomics do not race";
     if ((only_loads(first) && pair.boundary != Boundary::outgoing) ||
         (only_loads(second) && pair.boundary != Boundary::incoming))
@@ -35,8 +33,8 @@ std::string_view why_invisible(const Hazard& pair) {
     return {};
 }
 
-std::string_view why_not_in_one_subpass(const Kind& first, const Kind& second) {
-    if (first.command == Command::none || second.command == Command::none)
+std::string_view why_not_in_one_subpass(const OperationType& first, const OperationType& second) {
+    if (first.place == Place::render_pass || second.place == Place::render_pass)
         return "the render pass orders its own operations";
     if (first.is_attachment() && second.use == Use::attachment)
         return "rasterization order holds already";
@@ -47,14 +45,14 @@ std::string_view why_not_in_one_subpass(const Kind& first, const Kind& second) {
 
 // Any draw can run in another render pass. Those that can also run in another subpass add little there.
 bool is_worth_running_outside(const Hazard& pair) {
-    const Kind& outside = *(pair.boundary == Boundary::incoming ? pair.first : pair.second).kind;
+    const OperationType& outside = *(pair.boundary == Boundary::incoming ? pair.first : pair.second).type;
     if (!outside.needs_pass())
         return true;
     if (is_named(outside, {"color_write", "depth_late_write", "stencil_late_write", "color_input_read",
                            "fragment_buffer_write", "vertex_buffer_read"}))
         return true;
     // Each pair that no subpass dependency can join is covered once: with the attachment in the pass under test.
-    const Kind& inside = *(pair.boundary == Boundary::incoming ? pair.second : pair.first).kind;
+    const OperationType& inside = *(pair.boundary == Boundary::incoming ? pair.second : pair.first).type;
     const bool covered_incoming = outside.is_attachment() && pair.boundary == Boundary::outgoing;
     return inside.is_attachment() && !covered_incoming &&
            !obstacle({pair.first, pair.second, Boundary::subpasses}).empty();
@@ -71,7 +69,7 @@ Scenario Hazard::across(Dependency dependency) const {
     case Boundary::outgoing:
         return {.subpasses = {{first}}, .after = {second}, .dependencies = {dependency}};
     case Boundary::barrier:
-        dependency.flags |= first.kind->in_framebuffer_space() ? by_region : 0;
+        dependency.flags |= first.type->in_framebuffer_space() ? by_region : 0;
         return {.subpasses = {{first, op("barrier"), second}}, .dependencies = {dependency}};
     default:
 
@@ -87,9 +85,9 @@ Hazard hazard(std::string_view first, std::string_view second, Boundary boundary
 }
 
 std::string_view obstacle(const Hazard& pair) {
-    const Kind& first = *pair.first.kind;
-    const Kind& second = *pair.second.kind;
-    if (first.medium != second.medium || first.is_barrier())
+    const OperationType& first = *pair.first.type;
+    const OperationType& second = *pair.second.type;
+    if (first.medium != second.medium || first.synchronizes())
         return "they use different kinds of resource";
     if (const std::string_view reason = why_invisible(pair); !reason.empty())
         return reason;
@@ -107,8 +105,8 @@ std::string_view obstacle(const Hazard& pair) {
 std::vector<Hazard> hazards(Boundary boundary) {
     const bool crosses = boundary == Boundary::incoming || boundary == Boundary::outgoing;
     std::vector<Hazard> pairs;
-    for (const Kind& first : kinds()) {
-        for (const Kind& second : kinds()) {
+    for (const OperationType& first : operation_types()) {
+        for (const OperationType& second : operation_types()) {
             const Hazard pair = {{&first}, {&second}, boundary};
             if (obstacle(pair).empty() && (!crosses || is_worth_running_outside(pair)))
                 pairs.push_back(pair);
@@ -120,8 +118,8 @@ std::vector<Hazard> hazards(Boundary boundary) {
 std::vector<Hazard> each_operation(Boundary boundary) {
     std::vector<Hazard> pairs = hazards(boundary);
     std::erase_if(pairs, [&](const Hazard& pair) {
-        const Kind& first = *pair.first.kind;
-        const Kind& second = *pair.second.kind;
+        const OperationType& first = *pair.first.type;
+        const OperationType& second = *pair.second.type;
         if (boundary == Boundary::incoming)
             return !is_named(first,
                              {"compute_buffer_write", "color_copy_write", "depth_copy_write", "structure_build"});
@@ -129,8 +127,8 @@ std::vector<Hazard> each_operation(Boundary boundary) {
             return !is_named(second, {"compute_buffer_read", "color_copy_read", "depth_copy_read"});
         // Any reader after a plain writer, any writer before a plain reader, and the other hazards among the plain
         // ones.
-        const auto is_plain = [](const Kind& kind) {
-            return is_named(kind, {"fragment_buffer_write", "vertex_buffer_read", "vertex_image_write",
+        const auto is_plain = [](const OperationType& type) {
+            return is_named(type, {"fragment_buffer_write", "vertex_buffer_read", "vertex_image_write",
                                    "fragment_sampled_read", "color_write", "color_input_read", "depth_early_write",
                                    "depth_input_read", "stencil_late_write", "stencil_input_read"});
         };

@@ -14,12 +14,12 @@ struct Hazard {
     Boundary boundary;
 
     // "color_write_to_color_input_read"
-    [[nodiscard]] std::string name() const { return first.kind->name + "_to_" + second.kind->name; }
-    [[nodiscard]] bool is_read_after_write() const { return first.kind->writes() && second.kind->reads(); }
+    [[nodiscard]] std::string name() const { return first.type->name + "_to_" + second.type->name; }
+    [[nodiscard]] bool is_read_after_write() const { return first.type->writes() && second.type->reads(); }
     [[nodiscard]] bool in_framebuffer_space() const {
-        return first.kind->in_framebuffer_space() && second.kind->in_framebuffer_space();
+        return first.type->in_framebuffer_space() && second.type->in_framebuffer_space();
     }
-    [[nodiscard]] bool on_attachment() const { return first.kind->is_attachment() || second.kind->is_attachment(); }
+    [[nodiscard]] bool on_attachment() const { return first.type->is_attachment() || second.type->is_attachment(); }
     // The same with the second operation reaching across the target, where it can.
     [[nodiscard]] Hazard distant() const { return {first, mirrored(second), boundary}; }
     // The two operations on either side of the boundary, and the dependency, whose src and dst are set here.

@@ -1,13 +1,15 @@
-// The table of operations: everything that a case can do to a resource.
+// The table of operations: everything that a scenario can do to a resource. Each family has a file in operations/.
 #pragma once
 
-#include "scenario/values.hpp"
-#include "spec/features.hpp"
-#include "spec/scope.hpp"
+#include "frame/frame.hpp"
+
+#include <functional>
 
 namespace vksubpass {
 
-// Every resource is a grid of cells, one for each pixel of each layer.
+class Lowering;
+struct Operation;
+
 enum class Medium { none, buffer, color, depth, stencil, structure };
 
 // How an operation is connected to its resource.
@@ -18,96 +20,107 @@ enum class Use {
     storage_image,
     sampled_image,
     input_attachment,
-    feedback_loop, // sampled while it is a colour attachment
+    feedback_loop, // sampled while it is an attachment
     attachment,    // colour or depth/stencil
     rate_attachment,
     density_map,
-    indices,
-    attributes,
-    indirect,
+    vertex_input, // indices, attributes and indirect arguments
     predicate,
-    capture,
-    counter,
+    transform_feedback,
     transfer,
     host,
     build_input,
     structure,
 };
 
-// What an operation does to the cells. Whatever a reader finds goes to a witness, which is checked.
+// What an operation does to the cells. Whatever a reader finds goes to a resource of its own, its result.
 enum class Effect {
     none,
-    write,
-    fill,     // one value in every cell
-    combine,  // OR with the cell
-    subtract, // value minus the cell
-    write_counter,
     read,
-    read_first,     // every invocation finds the first cell
-    read_arguments, // finds what the last draw command's firstVertex adds to each vertex's number
-    read_predicates,
-    read_count,  // draws as many vertices as the counter says
-    read_offset, // captures one vertex where the counter says
-    read_density,
-    read_distance,
-    test_depth,
-    test_stencil,
-    copy,
+    test, // a depth or stencil test, whose result is the fragments that pass
+    write,
+    fill, // one value in every cell
+    atomic,
+    blend,
+    test_and_write,
 };
 
-enum class Command {
-    none, // the render pass does it all
-    draw,
-    clear_attachment,
-    dispatch,
-    trace,
-    build,
-    copy,
-    clear,
-    host_read,
-    barrier,
-    barrier2,
+enum class Place {
+    subpass,     // a draw or an attachment clear
+    render_pass, // a load or resolve, with no command
+    outside,
+    barrier, // in a subpass
+    link,    // a barrier, event or semaphore outside the pass
 };
 
 // What the render pass does for an operation besides running its command.
 enum class PassRole { none, clears, resolves_into, resolves_from };
 
-struct Kind {
+struct OperationType {
     std::string name;
     Medium medium = Medium::none;
     Use use = Use::none;
     Effect effect = Effect::none;
     spec::Scope scope; // of its command, in the narrowest 64-bit flags
-    Command command = Command::draw;
-    // The stage that runs shaders/accesses/<shader>.glsl, by its name in shaders/stages/.
-    std::string_view stage = "vert";
-    std::string_view shader = "value";
+    Place place = Place::subpass;
+    ShaderStage stage = ShaderStage::fragment; // that makes the access or the value
     Features features;
-    uint32_t encoding = values::encoding_plain; // that it needs of what it reads
+    Encoding encoding = Encoding::plain; // that it needs of its resource
     PassRole role = PassRole::none;
+    // Adds the operation's commands and attachments to the frame.
+    std::function<void(Lowering&, const Operation&)> lower;
 
-    [[nodiscard]] bool writes() const;
+    [[nodiscard]] bool writes() const { return effect >= Effect::write; }
     // Its result depends on what the resource held.
-    [[nodiscard]] bool reads() const;
-    // It writes what it found to a resource of its own.
-    [[nodiscard]] bool has_witness() const;
+    [[nodiscard]] bool reads() const { return !synchronizes() && effect != Effect::write && effect != Effect::fill; }
+    [[nodiscard]] bool has_result() const {
+        return effect == Effect::read || effect == Effect::test || effect == Effect::test_and_write;
+    }
+    [[nodiscard]] bool synchronizes() const { return place == Place::barrier || place == Place::link; }
+    [[nodiscard]] bool needs_pass() const { return place == Place::subpass || place == Place::render_pass; }
     // A shader computes its addresses, so it can reach another pixel or another view's layer.
-    [[nodiscard]] bool is_addressed() const;
+    [[nodiscard]] bool is_addressed() const { return use >= Use::storage_buffer && use <= Use::sampled_image; }
+    [[nodiscard]] bool is_attachment() const { return use >= Use::input_attachment && use <= Use::density_map; }
     // It goes through the cells of one layer by vertex or command, not by pixel.
-    [[nodiscard]] bool is_linear() const;
-    [[nodiscard]] bool is_attachment() const;
-    [[nodiscard]] bool is_barrier() const { return command == Command::barrier || command == Command::barrier2; }
-    [[nodiscard]] bool needs_pass() const;
+    [[nodiscard]] bool is_linear() const { return use >= Use::vertex_input && use <= Use::transform_feedback; }
     [[nodiscard]] bool in_framebuffer_space() const { return (scope.stages & ~stage::framebuffer_space) == 0; }
-    // Whether it can run in a subpass with a view mask, and in one that draws to several layers.
-    [[nodiscard]] bool allows_multiview() const;
-    [[nodiscard]] bool allows_layers() const;
-    [[nodiscard]] bool allows_multisampling() const;
-    [[nodiscard]] bool allows_encoding(uint32_t wanted) const;
+    // Colour, depth or stencil; 0 for what is no image.
+    [[nodiscard]] VkImageAspectFlags aspect() const;
 };
 
-std::span<const Kind> kinds();
-// Null for an unknown name.
-const Kind* find_kind(std::string_view name);
+struct Operation {
+    const OperationType* type = nullptr;
+    uint32_t resource = 0;
+    bool mirrored = false; // each invocation reaches the cell opposite its own, across the render area
+    int32_t shift = 0;     // each view reaches the layer this far from its own; a linear operation, this layer
+    bool joined = false;   // it is part of the same draw as the operation before it
+    spec::Masks masks;     // of a link
+
+    bool operator==(const Operation&) const = default;
+};
+
+std::span<const OperationType> operation_types();
+
+// The operation of that name in the table. Throws std::invalid_argument for an unknown one.
+Operation op(std::string_view name, uint32_t resource = 0);
+Operation mirrored(Operation operation);
+Operation shifted(Operation operation, int32_t shift);
+// "pipeline_barrier", "event" or "semaphore", or one of those with a 2. A semaphore has only the stages.
+Operation link(std::string_view name, spec::Scope src_scope, spec::Scope dst_scope);
+// Makes the operations one draw: its colour writes take what its reads find, under its depth and stencil tests.
+std::vector<Operation> one_draw(std::vector<Operation> operations);
+
+// The families.
+using OperationTable = std::vector<OperationType>;
+void add_attachment_operations(OperationTable& table);
+void add_fixed_function_operations(OperationTable& table);
+void add_ray_tracing_operations(OperationTable& table);
+void add_shader_operations(OperationTable& table);
+void add_synchronization_operations(OperationTable& table);
+void add_transfer_operations(OperationTable& table);
+
+// The three media of images, with the word that begins the names of their operations.
+constexpr std::pair<std::string_view, Medium> image_media[] = {
+    {"color", Medium::color}, {"depth", Medium::depth}, {"stencil", Medium::stencil}};
 
 } // namespace vksubpass

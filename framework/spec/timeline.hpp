@@ -121,7 +121,7 @@ struct Work {
 
 // A framebuffer's attachment.
 struct Binding {
-    uint32_t resource = 0;               // the colour or depth aspect, or the only one
+    uint32_t resource = 0;               // the colour or depth aspect, or the only one; `nowhere` leaves it out
     uint32_t layers = 1;                 // those that a pass without multiview renders to
     uint32_t stencil_resource = nowhere; // of a format with depth and stencil; `nowhere` leaves stencil out
     uint32_t base_layer = 0;             // view n of a multiview pass renders to layer base_layer + n

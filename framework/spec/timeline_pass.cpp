@@ -49,7 +49,7 @@ public:
             const VkImageAspectFlags bits = aspects_of(pass_.attachments[index].format);
             const auto lowest = static_cast<VkImageAspectFlagBits>(1U << std::countr_zero(bits));
             const bool has_stencil = (bits & VK_IMAGE_ASPECT_STENCIL_BIT) != 0 && binding.stencil_resource != nowhere;
-            if (lowest != VK_IMAGE_ASPECT_STENCIL_BIT || !has_stencil)
+            if (binding.resource != nowhere && (lowest != VK_IMAGE_ASPECT_STENCIL_BIT || !has_stencil))
                 open_.aspects.push_back({.attachment = index, .bit = lowest, .resource = binding.resource});
             if (has_stencil)
                 open_.aspects.push_back(

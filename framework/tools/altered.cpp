@@ -8,19 +8,20 @@
 namespace vksubpass {
 namespace {
 
-bool alters(const layer::FaultInfo& fault, const Plan& plan) {
+bool alters(const layer::FaultInfo& fault, const Program& program) {
     if (fault.site >= layer::Site::barrier)
-        return std::ranges::any_of(plan.steps, [](const Step& step) { return step.kind().is_barrier(); });
-    const spec::RenderPass& pass = plan.passes.front().info;
+        return std::ranges::any_of(program.frame().commands,
+                                   [](const Command& one) { return one.as<PipelineBarrier>() != nullptr; });
+    const spec::RenderPass& pass = program.frame().render_passes.front();
     return fault::rewrite(fault, pass).pass != pass;
 }
 
 void print_lines() {
     const std::vector<layer::FaultInfo> faults = layer::fault_list();
     std::vector<std::string> lines(faults.size());
-    each_driver_case([&](const std::string& name, const Plan& plan) {
+    each_driver_case([&](const std::string& name, const Program& program) {
         for (size_t index = 0; index < faults.size(); ++index) {
-            if (alters(faults[index], plan))
+            if (alters(faults[index], program))
                 lines[index] += " " + name;
         }
     });

@@ -18,10 +18,10 @@ void print_suites() {
         fmt::print("| `{}` | {} | {} |\n", suite.name, count, suite.purpose);
     }
     std::set<std::tuple<uint64_t, uint64_t, uint64_t, uint64_t, uint32_t>> combinations;
-    each_driver_case([&](const std::string& /*name*/, const Plan& plan) {
-        for (const spec::Dependency& dependency : plan.passes.front().info.dependencies) {
-            const auto [before, after] = dependency.effective();
-            combinations.emplace(before.stages, before.accesses, after.stages, after.accesses, dependency.flags);
+    each_driver_case([&](const std::string& /*name*/, const Program& program) {
+        for (const spec::Dependency& dependency : program.frame().render_passes.front().dependencies) {
+            const auto [src, dst] = dependency.effective();
+            combinations.emplace(src.stages, src.accesses, dst.stages, dst.accesses, dependency.flags);
         }
     });
     fmt::print("\nThat is {} cases, with {} distinct combinations of the four masks and the flags.\n", total,
@@ -33,22 +33,22 @@ public:
     Matrix() {
         for (const auto& [boundary, mark, otherwise] : places) {
             for (const Hazard& pair : boundary == Boundary::barrier ? each_operation(boundary) : hazards(boundary))
-                covered_.emplace(pair.first.kind, pair.second.kind, boundary);
+                covered_.emplace(pair.first.type, pair.second.type, boundary);
         }
     }
 
     void print(Medium medium, std::string_view title) {
-        std::vector<const Kind*> operations;
-        for (const Kind& kind : kinds()) {
-            if (kind.medium == medium)
-                operations.push_back(&kind);
+        std::vector<const OperationType*> operations;
+        for (const OperationType& type : operation_types()) {
+            if (type.medium == medium)
+                operations.push_back(&type);
         }
         fmt::print("\n### {}\n\n```\n{:27}", title, "");
         for (size_t column = 1; column <= operations.size(); ++column)
             fmt::print("{:5}", column);
-        for (size_t row = 0; const Kind* first : operations) {
+        for (size_t row = 0; const OperationType* first : operations) {
             fmt::print("\n{:2} {:24}", ++row, first->name);
-            for (const Kind* second : operations)
+            for (const OperationType* second : operations)
                 fmt::print(" {}", cell(first, second));
         }
         fmt::print("\n```\n");
@@ -73,7 +73,7 @@ private:
         {Boundary::outgoing, 'O', elsewhere},
         {Boundary::barrier, 'B', "across a barrier each operation meets a few plain partners only"}};
 
-    std::string cell(const Kind* first, const Kind* second) {
+    std::string cell(const OperationType* first, const OperationType* second) {
         std::string text;
         for (const auto& [boundary, mark, otherwise] : places) {
             const std::string_view reason = obstacle({{first}, {second}, boundary});
@@ -90,7 +90,7 @@ private:
         return static_cast<char>('a' + index);
     }
 
-    std::set<std::tuple<const Kind*, const Kind*, Boundary>> covered_;
+    std::set<std::tuple<const OperationType*, const OperationType*, Boundary>> covered_;
     std::vector<std::string_view> reasons_;
 };
 

@@ -1,5 +1,4 @@
 // Stages: frag
-// Also built ENCODED, for values that something other than a shader reads.
 // Replacing the depth keeps the tests after the shader.
 #include "common.glsl"
 

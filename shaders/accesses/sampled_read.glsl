@@ -1,11 +1,11 @@
 // Stages: vert tesc tese geom task mesh frag comp rgen
-#define WITNESSED
+#define HAS_RESULT
 #include "common.glsl"
 
-#ifdef FLOAT
+#ifdef FLOAT_INPUT
 layout(binding = 3) uniform sampler2DArray image;
 #else
 layout(binding = 3) uniform usampler2DArray image;
 #endif
 
-uint access(uvec3 cell) { return pack_texel(texelFetch(image, ivec3(cell), 0)); }
+uint access(uvec3 cell) { return value_of(texelFetch(image, ivec3(cell), 0), p.forms[0]); }

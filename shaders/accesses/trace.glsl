@@ -1,6 +1,6 @@
 // Stages: rgen
 // The distance to the structure's one triangle.
-#define WITNESSED
+#define HAS_RESULT
 #include "common.glsl"
 
 layout(binding = 6) uniform accelerationStructureEXT structure;

@@ -1,5 +1,5 @@
 // Stages: vert tesc tese geom task mesh frag comp rgen
-#define WITNESSED
+#define HAS_RESULT
 #include "common.glsl"
 
 layout(binding = 1) uniform Data { uvec4 data[1024]; };

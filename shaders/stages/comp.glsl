@@ -1,10 +1,10 @@
 // An invocation for each cell.
 #include ACCESS
-#include "witness.glsl"
+#include "results.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
 
 void main() {
     if (gl_GlobalInvocationID.x < p.width && gl_GlobalInvocationID.y < p.height)
-        operate_and_witness(gl_GlobalInvocationID);
+        operate_and_keep(gl_GlobalInvocationID);
 }

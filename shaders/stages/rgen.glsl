@@ -1,6 +1,6 @@
 // An invocation for each cell.
 #extension GL_EXT_ray_tracing : require
 #include ACCESS
-#include "witness.glsl"
+#include "results.glsl"
 
-void main() { operate_and_witness(gl_LaunchIDEXT); }
+void main() { operate_and_keep(gl_LaunchIDEXT); }

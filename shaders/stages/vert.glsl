@@ -22,8 +22,11 @@ void main() {
     carried = uvec4(0u, 0u, layer, 0u);
     gl_Position = vec4(vec2(0x32 >> gl_VertexIndex & 1, 0x2c >> gl_VertexIndex & 1) * 2.0 - 1.0, 0.0, 1.0);
 #else
-    // Indices and indirect draws carry data in the upper bits.
-    const uvec4 cell = uvec4(area_cell(gl_VertexIndex & 0xffff, layer), 0u);
+    uint number = gl_VertexIndex;
+#ifdef DATA_IN_VERTEX_INDEX
+    number &= 0xffffu;
+#endif
+    const uvec4 cell = uvec4(area_cell(number, layer), 0u);
     const uvec4 result = CARRY(cell);
     carried = result;
     gl_Position = clip_position(vec2(cell.xy) + 0.5, depth_of(result.w));

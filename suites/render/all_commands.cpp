@@ -2,7 +2,7 @@
 // - Each operation across the pipeline, with ALL_COMMANDS as source, destination and both, and ALL_GRAPHICS as their
 // twin.
 // - External dependencies, with it on the side of the subpass, and on the outside towards another render pass.
-// - It on the outside towards compute and transfers. Whether it narrows there is unclear, so those cases only warn.
+// - It on the outside towards compute and transfers. Whether it narrows there is unclear, so what it orders only warns.
 #include "judges/scenario_suite.hpp"
 
 namespace vksubpass {
@@ -19,7 +19,7 @@ SUITE(all_commands, "ALL_COMMANDS in a dependency orders what ALL_GRAPHICS does.
     }
     for (const Hazard& pair : each_operation(Boundary::incoming)) {
         // A chained barrier may read acceleration structures at ALL_COMMANDS but not at ALL_GRAPHICS, which is unclear.
-        if (pair.first.kind->medium != Medium::structure)
+        if (pair.first.type->medium != Medium::structure)
             add("incoming_" + pair.name(), pair.distant().across({.dst_scope = all}));
     }
     for (const Hazard& pair : each_operation(Boundary::outgoing))
@@ -35,7 +35,10 @@ SUITE(all_commands, "ALL_COMMANDS in a dependency orders what ALL_GRAPHICS does.
                                hazard("fragment_buffer_write", "compute_buffer_read", Boundary::outgoing),
                                hazard("color_write", "color_copy_read", Boundary::outgoing)}) {
         const std::string side = pair.boundary == Boundary::incoming ? "external_source_" : "external_destination_";
-        add(side + pair.name(), pair.distant().across({.src_scope = everything, .dst_scope = everything}));
+        Scenario scenario = pair.distant().across({.src_scope = everything, .dst_scope = everything});
+        // A check that holds under either reading.
+        scenario.subpasses[0].push_back(op("fragment_buffer_write", 1));
+        add(side + pair.name(), scenario);
     }
 }
 

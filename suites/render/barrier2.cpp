@@ -24,17 +24,17 @@ SUITE(barrier2, "A chained VkMemoryBarrier2 replaces the masks of its dependency
             const std::string name = place + pair.name();
             if (boundary == Boundary::subpasses) {
                 add_chained("zero_masks_" + name, pair.distant().across());
-                add_chained("empty_decoy_" + name, pair.distant().across({.decoy = empty}));
+                add_chained("empty_decoy_" + name, pair.distant().across({.ignored_masks = empty}));
             }
-            add_chained("misplaced_decoy_" + name, pair.distant().across({.decoy = misplaced}));
+            add_chained("misplaced_decoy_" + name, pair.distant().across({.ignored_masks = misplaced}));
         }
     }
 
     const spec::Scope pre_rasterization = {stage::pre_rasterization_shaders, needed};
     for (const Hazard& pair : each_operation()) {
         const auto is_pre_rasterization = [](const Operation& one) {
-            return one.kind->is_addressed() &&
-                   (one.kind->scope.stages & spec::expand_stages(stage::pre_rasterization_shaders)) != 0;
+            return one.type->is_addressed() &&
+                   (one.type->scope.stages & spec::expand_stages(stage::pre_rasterization_shaders)) != 0;
         };
         if (is_pre_rasterization(pair.first))
             add_chained("pre_rasterization_source_" + pair.name(),
@@ -51,9 +51,9 @@ SUITE(barrier2, "A chained VkMemoryBarrier2 replaces the masks of its dependency
           hazard("buffer_copy_write", "attribute_read", Boundary::incoming),
           hazard("color_write", "color_copy_read", Boundary::outgoing)}) {
         add_chained("flags3_first_" + pair.name(),
-                    pair.distant().across({.chain = Chain::flags3_then_barrier, .decoy = empty}));
+                    pair.distant().across({.chain = Chain::flags3_then_barrier, .ignored_masks = empty}));
         add_chained("flags3_last_" + pair.name(),
-                    pair.distant().across({.chain = Chain::barrier_then_flags3, .decoy = empty}));
+                    pair.distant().across({.chain = Chain::barrier_then_flags3, .ignored_masks = empty}));
     }
 
     // Each bit of the number says whether one of three dependencies is chained.

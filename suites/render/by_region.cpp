@@ -17,7 +17,7 @@ SUITE(by_region, "By-region dependencies order a pixel with itself, and global o
         if (!pair.in_framebuffer_space())
             continue;
         add_tiled(pair.name(), pair.across({.flags = by_region}));
-        if (pair.second.kind->is_addressed())
+        if (pair.second.type->is_addressed())
             add_tiled("global_" + pair.name(), pair.distant().across());
     }
     for (const Hazard& pair : each_operation()) {
@@ -27,7 +27,7 @@ SUITE(by_region, "By-region dependencies order a pixel with itself, and global o
     for (const std::string aspect : {"color", "depth", "stencil"}) {
         const Hazard pair = hazard(aspect == "color" ? "color_write" : aspect + "_late_write", aspect + "_input_read");
         Scenario multisampled = pair.across({.flags = by_region});
-        multisampled.resources = {{.multisampled = true}};
+        multisampled.attachments = {{.multisampled = true}};
         add_tiled("multisampled_" + pair.name(), multisampled);
         add_tiled("incoming_" + pair.name(),
                   Hazard{pair.first, pair.second, Boundary::incoming}.across({.flags = by_region}));
@@ -35,10 +35,10 @@ SUITE(by_region, "By-region dependencies order a pixel with itself, and global o
                   Hazard{pair.first, pair.second, Boundary::outgoing}.across({.flags = by_region}));
     }
 
-    const spec::Scope stored = op("fragment_buffer_write").kind->scope, loaded = op("fragment_buffer_read").kind->scope;
+    const spec::Scope stored = op("fragment_buffer_write").type->scope, loaded = op("fragment_buffer_read").type->scope;
     const Dependency local = {0,
                               1,
-                              op("color_write").kind->scope,
+                              op("color_write").type->scope,
                               {stage::fragment_shader | stage::color_attachment_output,
                                memory::input_attachment_read | memory::color_attachment_write},
                               by_region};
@@ -59,12 +59,12 @@ SUITE(by_region, "By-region dependencies order a pixel with itself, and global o
                .dependencies = {{0, 1, stored, {stage::fragment_shader}, by_region},
                                 {1, 2, {stage::fragment_shader}, loaded, by_region}}});
 
-    // Where the attachment is stored by the reading subpass, the specification may ask for more than this.
+    // As in Khronos's own examples.
     for (const std::string aspect : {"color", "depth"}) {
         const Hazard pair = hazard(aspect == "color" ? "color_write" : "depth_late_write", aspect + "_input_read");
         add_tiled("textbook_" + pair.name(),
                   pair.across(
-                      {.src_scope = pair.first.kind->scope, .dst_scope = pair.second.kind->scope, .flags = by_region}));
+                      {.src_scope = pair.first.type->scope, .dst_scope = pair.second.type->scope, .flags = by_region}));
     }
 }
 

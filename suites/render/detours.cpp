@@ -21,7 +21,7 @@ SUITE(detours, "Hazards that another command buffer, reader or subpass stands in
     const Operation store = op("fragment_buffer_write"), load = op("vertex_buffer_read");
     add("second_reader",
         {.subpasses = {{store}, {op("fragment_uniform_read")}, {load}},
-         .dependencies = {{0, 1}, {1, 2, fragment, vertex}, {0, 2, store.kind->scope, load.kind->scope}}});
+         .dependencies = {{0, 1}, {1, 2, fragment, vertex}, {0, 2, store.type->scope, load.type->scope}}});
     add("arguments_rewritten",
         {.subpasses = {{op("indirect_read")}, {op("vertex_buffer_write")}, {op("indirect_read")}},
          .dependencies = {{0, 1}, {1, 2}}});

@@ -12,33 +12,33 @@ SUITE(layouts, "Automatic layout transitions take their place within explicit an
         return scenario;
     };
     for (const Hazard& pair : hazards()) {
-        if (pair.on_attachment() && pair.first.kind->use != pair.second.kind->use)
+        if (pair.on_attachment() && pair.first.type->use != pair.second.type->use)
             add(pair.name(), with(pair.across(), Layouts::optimal));
     }
     for (const Boundary boundary : {Boundary::incoming, Boundary::outgoing}) {
         for (const Hazard& pair : hazards(boundary)) {
-            const Kind& inside = *(boundary == Boundary::incoming ? pair.second : pair.first).kind;
-            const Kind& outside = *(boundary == Boundary::incoming ? pair.first : pair.second).kind;
-            const bool usual =
-                outside.command == Command::copy || (outside.use == Use::sampled_image && outside.stage == "frag");
+            const OperationType& inside = *(boundary == Boundary::incoming ? pair.second : pair.first).type;
+            const OperationType& outside = *(boundary == Boundary::incoming ? pair.first : pair.second).type;
+            const bool usual = (outside.use == Use::transfer && outside.effect != Effect::fill) ||
+                               (outside.use == Use::sampled_image && outside.stage == ShaderStage::fragment);
             if (inside.is_attachment() && usual)
                 add((boundary == Boundary::incoming ? "incoming_" : "outgoing_") + pair.name(),
                     with(pair.distant().across(), Layouts::optimal));
         }
     }
 
-    for (const Kind& kind : kinds()) {
-        if (kind.use != Use::attachment && kind.use != Use::input_attachment)
+    for (const OperationType& type : operation_types()) {
+        if (type.use != Use::attachment && type.use != Use::input_attachment)
             continue;
-        const Operation use = {&kind};
+        const Operation use = {&type};
         const auto add_implicit = [&](const std::string& name, Scenario scenario) {
-            add("implicit_" + name + kind.name, with(std::move(scenario), Layouts::transitioned));
+            add("implicit_" + name + type.name, with(std::move(scenario), Layouts::transitioned));
         };
         add_implicit("", {.subpasses = {{use}}});
         add_implicit("late_", {.subpasses = {{op("vertex_buffer_read", 1)}, {use}}});
         add_implicit("early_", {.subpasses = {{use}, {op("vertex_buffer_read", 1)}}});
         // An explicit dependency replaces the implicit one of its own subpass only.
-        add("implicit_beside_explicit_" + kind.name,
+        add("implicit_beside_explicit_" + type.name,
             with({.before = {op("color_copy_write", 1)},
                   .subpasses = {{op("color_input_read", 1)}, {use}, {op("color_write", 2)}},
                   .after = {op("color_copy_read", 2)},

@@ -10,10 +10,10 @@ SUITE(masks, "Compound stages and accesses order what their members do.") {
                                needed | memory::indirect_command_read | memory::depth_stencil_attachment_read};
     for (const Hazard& near : each_operation()) {
         const Hazard pair = near.distant();
-        if (!pair.first.kind->writes())
+        if (!pair.first.type->writes())
             continue;
         // The store operation that follows an attachment's last reader is a write.
-        const spec::Accesses after = pair.second.kind->writes() || pair.on_attachment()
+        const spec::Accesses after = pair.second.type->writes() || pair.on_attachment()
                                          ? memory::memory_read | memory::memory_write
                                          : memory::memory_read;
         add("memory_" + pair.name(),
@@ -25,14 +25,14 @@ SUITE(masks, "Compound stages and accesses order what their members do.") {
     // destination.
     for (const Hazard& near : hazards()) {
         const Hazard pair = near.distant();
-        const std::string_view writer = pair.second.kind->name;
-        if (pair.first.kind->writes() || (writer != "fragment_buffer_write" && writer != "fragment_image_write" &&
+        const std::string_view writer = pair.second.type->name;
+        if (pair.first.type->writes() || (writer != "fragment_buffer_write" && writer != "fragment_image_write" &&
                                           writer != "color_write" && writer != "depth_late_write"))
             continue;
         add("bottom_to_top_" + pair.name(),
             pair.across({.src_scope = {stage::bottom_of_pipe}, .dst_scope = {stage::top_of_pipe}}));
         // Conditional rendering has no place in the logical order.
-        if (pair.first.kind->use != Use::predicate)
+        if (pair.first.type->use != Use::predicate)
             add("later_to_earlier_" + pair.name(),
                 pair.across({.src_scope = {stage::color_attachment_output}, .dst_scope = {stage::vertex_shader}}));
     }

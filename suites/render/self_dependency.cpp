@@ -9,16 +9,16 @@ namespace vksubpass {
 
 SUITE(self_dependency, "Pipeline barriers within a subpass order its draws.") {
     const auto across = [](const Hazard& pair, std::string_view barrier, VkDependencyFlags flags = 0) {
-        Scenario scenario = (pair.first.kind->in_framebuffer_space() ? pair : pair.distant()).across({.flags = flags});
+        Scenario scenario = (pair.first.type->in_framebuffer_space() ? pair : pair.distant()).across({.flags = flags});
         scenario.subpasses[0][1] = op(barrier);
         return scenario;
     };
     for (const std::string barrier : {"barrier", "barrier2"}) {
         for (const Hazard& pair : each_operation(Boundary::barrier)) {
-            const bool loop = pair.second.kind->use == Use::feedback_loop;
+            const bool loop = pair.second.type->use == Use::feedback_loop;
             const std::string name = barrier + "_" + pair.name();
             add(name, across(pair, barrier, loop ? VK_DEPENDENCY_FEEDBACK_LOOP_BIT_EXT : 0));
-            if (pair.second.kind->use == Use::input_attachment)
+            if (pair.second.type->use == Use::input_attachment)
                 add("image_" + name, across(pair, "image_" + barrier));
         }
         for (const Hazard& pair : {hazard("color_write", "color_input_read", Boundary::barrier),
@@ -42,8 +42,8 @@ SUITE(self_dependency, "Pipeline barriers within a subpass order its draws.") {
         const Operation color_write = op("color_write", 1), input_read = op("color_input_read", 1);
         add(barrier + "_twice",
             {.subpasses = {{vertex_write, op(barrier), fragment_read, color_write, op(barrier), input_read}},
-             .dependencies = {{0, 0, vertex_write.kind->scope, fragment_read.kind->scope},
-                              {0, 0, color_write.kind->scope, input_read.kind->scope, by_region}}});
+             .dependencies = {{0, 0, vertex_write.type->scope, fragment_read.type->scope},
+                              {0, 0, color_write.type->scope, input_read.type->scope, by_region}}});
     }
 }
 

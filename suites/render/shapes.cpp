@@ -61,9 +61,9 @@ SUITE(shapes, "Dependencies that skip subpasses, form chains, branch and join.")
                                         {0, 1, {stage::top_of_pipe}, index % 2 == 0 ? vertex : fragment});
         add("last_of_many" + name, crowded);
 
-        if (pair.is_read_after_write() && !second.kind->writes()) {
+        if (pair.is_read_after_write() && !second.type->writes()) {
             // Two subpasses that test against one attachment may need a dependency between them.
-            if (second.kind->use != Use::attachment)
+            if (second.type->use != Use::attachment)
                 add("diamond" + name, {.subpasses = {{first}, {second}, {second}, {first}},
                                        .dependencies = {{0, 1}, {0, 2}, {1, 3}, {2, 3}, {0, 3}}});
             // The first read leaves the stale value in whatever caches the second goes through.
@@ -73,8 +73,8 @@ SUITE(shapes, "Dependencies that skip subpasses, form chains, branch and join.")
 
     const Operation buffer_write = op("fragment_buffer_write", 0), buffer_read = op("vertex_buffer_read", 0);
     const Operation image_write = op("vertex_image_write", 1), image_read = mirrored(op("fragment_sampled_read", 1));
-    const Dependency for_buffer = {0, 1, buffer_write.kind->scope, buffer_read.kind->scope},
-                     for_image = {0, 1, image_write.kind->scope, image_read.kind->scope};
+    const Dependency for_buffer = {0, 1, buffer_write.type->scope, buffer_read.type->scope},
+                     for_image = {0, 1, image_write.type->scope, image_read.type->scope};
     add("two_for_one_pair", {.subpasses = {{buffer_write, image_write}, {buffer_read, image_read}},
                              .dependencies = {for_buffer, for_image}});
     add("two_for_one_pair_swapped", {.subpasses = {{buffer_write, image_write}, {buffer_read, image_read}},

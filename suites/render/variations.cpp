@@ -3,7 +3,6 @@
 // Row (a, b) of an orthogonal array gives factor i the level a + i * b modulo a prime, so any two factors meet at all
 // levels. A level that the hazard does not allow falls back to the plain one.
 #include "judges/scenario_suite.hpp"
-#include "scenario/soundness.hpp"
 
 #include <fmt/format.h>
 #include <set>
@@ -25,7 +24,7 @@ Level set(std::string name, Value Scenario::* member, Value value) {
 }
 
 Level format(std::string name, VkFormat format) {
-    return {std::move(name), [=](Scenario& scenario) { scenario.resources[0].format = format; }};
+    return {std::move(name), [=](Scenario& scenario) { scenario.attachments[0].format = format; }};
 }
 
 Level size(uint32_t width, uint32_t height) {
@@ -34,7 +33,7 @@ Level size(uint32_t width, uint32_t height) {
 
 // Each factor's levels, besides the plain one.
 std::vector<std::vector<Level>> factors(const Hazard& pair) {
-    const Kind& first = *pair.first.kind;
+    const OperationType& first = *pair.first.type;
     const bool full_words =
         first.medium == Medium::buffer || (first.medium == Medium::color && first.effect == Effect::write);
     std::vector<Level> formats = {format("rg16", VK_FORMAT_R16G16_UINT), format("rgba8", VK_FORMAT_R8G8B8A8_UINT),
@@ -45,12 +44,12 @@ std::vector<std::vector<Level>> factors(const Hazard& pair) {
                                                  : format("s8", VK_FORMAT_S8_UINT)};
     }
     const auto multisample = [&pair](Scenario& scenario) {
-        // Samples can be checked only through a reader.
-        scenario.resources[0].multisampled = !pair.second.kind->writes();
+        // Samples can be checked only through a reader. The `multisampling` suite has the tests.
+        scenario.attachments[0].multisampled = pair.second.type->effect == Effect::read;
     };
-    // Which layer an input attachment is read from is no matter of dependencies, and lavapipe gets it wrong.
+    // The `surroundings` suite has layered input attachments.
     const auto layers = [&pair](Scenario& scenario) {
-        if (pair.first.kind->use != Use::input_attachment && pair.second.kind->use != Use::input_attachment)
+        if (pair.first.type->use != Use::input_attachment && pair.second.type->use != Use::input_attachment)
             scenario.layers = 3;
     };
     const auto views = [](Scenario& scenario) { scenario.view_masks.assign(scenario.subpasses.size(), 0b11); };
@@ -59,7 +58,7 @@ std::vector<std::vector<Level>> factors(const Hazard& pair) {
             scenario.dependencies[0].flags = by_region;
     };
     const auto shared = [&pair](Scenario& scenario) {
-        if (pair.boundary == Boundary::subpasses && pair.first.kind->is_addressed() && pair.first.kind->writes())
+        if (pair.boundary == Boundary::subpasses && pair.first.type->is_addressed() && pair.first.type->writes())
             scenario.targets = Targets::shared;
     };
     return {formats,
@@ -104,7 +103,7 @@ SUITE(variations, "Formats, samples, layouts, layers, sizes, targets and command
             const auto all_factors = factors(pairs[b]);
             for (uint32_t a = 0; a < prime; ++a) {
                 Scenario scenario = pairs[b].across();
-                scenario.resources.resize(1);
+                scenario.attachments.resize(1);
                 std::string name = pairs[b].name();
                 for (uint32_t i = 0; i < all_factors.size(); ++i) {
                     const size_t level = (a + i * b) % prime % (all_factors[i].size() + 1);

@@ -73,10 +73,10 @@ SUITE(view_offset, "View-local dependencies order each view with the one that vi
             add_if_possible("more_views_" + pair.name(), offset_by(pair, 0, 0b01, 0b11));
             continue;
         }
-        if (!pair.first.kind->is_linear())
+        if (!pair.first.type->is_linear())
             add_if_possible("plus1_" + pair.name(), offset_by(pair, 1, 0b10, 0b01));
         // A linear operation reads layer 0, whatever its view.
-        const Hazard back = {pair.first, shifted(pair.second, pair.second.kind->is_linear() ? 0 : -1), pair.boundary};
+        const Hazard back = {pair.first, shifted(pair.second, pair.second.type->is_linear() ? 0 : -1), pair.boundary};
         add_if_possible("minus1_" + pair.name(), in_views(back.across(local(0, 1, -1)), {0b01, 0b10}));
     }
 
@@ -93,8 +93,8 @@ SUITE(view_offset, "View-local dependencies order each view with the one that vi
     const Operation buffer_write = op("fragment_buffer_write", 0), image_write = op("vertex_image_write", 1);
     const Operation buffer_read = op("vertex_buffer_read", 0), image_read = op("fragment_sampled_read", 1);
     const auto two = [&](Dependency first, int32_t first_shift, Dependency second, int32_t second_shift) {
-        first.src_scope = buffer_write.kind->scope, first.dst_scope = buffer_read.kind->scope;
-        second.src_scope = image_write.kind->scope, second.dst_scope = image_read.kind->scope;
+        first.src_scope = buffer_write.type->scope, first.dst_scope = buffer_read.type->scope;
+        second.src_scope = image_write.type->scope, second.dst_scope = image_read.type->scope;
         return in_views({.subpasses = {{buffer_write, image_write},
                                        {shifted(buffer_read, first_shift), shifted(image_read, second_shift)}},
                          .dependencies = {first, second}},

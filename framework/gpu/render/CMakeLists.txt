@@ -6,6 +6,8 @@ add_custom_command(
   COMMAND Python3::Interpreter -B ${shaders}/embed.py ${GLSLANG} ${embedded}
   DEPENDS ${shader_sources})
 
-add_folder_library(render STATIC gpu scenario)
+add_folder_library(render STATIC gpu frame)
 target_sources(render PRIVATE ${embedded})
 target_include_directories(render PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+find_path(SPIRV_INCLUDE_DIR spirv/unified1/spirv.h REQUIRED)
+target_include_directories(render SYSTEM PRIVATE ${SPIRV_INCLUDE_DIR})

@@ -157,6 +157,9 @@ void add_settings(CLI::App& app, Settings& settings) {
                    settings.schedule, {{"reverse", "reverse"}, {"stale", "stale"}});
     section.value("--fault", "NAME", "Inject a driver fault",
                   [&](const std::string& name) { settings.fault = known_fault(name); });
+    section.flag("--external-barriers",
+                 "Put a pipeline barrier of the same masks in the place of each external dependency",
+                 [&] { settings.external_barriers = true; });
     section.flag("--record-only", "Compile and record, but submit nothing: judges no bytes",
                  [&] { settings.record_only = true; });
     section.flag("--isolate", "A fresh device, and no reused object, for each case", [&] { settings.isolate = true; });
@@ -245,7 +248,7 @@ void add_commands(CLI::App& app, Options& options) {
     fuzz.list("--kind", "NAME", "Only this generator's cases", options.fuzz.kinds);
     fuzz.app.footer("It also takes --target, --feature, --without, --seed, --output and the options for running "
                     "that `vksubpass --help` lists.");
-    command("replay", "Explain and run a case that fuzz saved", Command::replay)
+    command("replay", "Explain and run a saved case or a frame; --target chooses the subject", Command::replay)
         ->add_option("FILE", options.files)
         ->required()
         ->expected(1)
@@ -404,6 +407,8 @@ std::string options_text(const Settings& settings) {
         text += " --adversary";
     if (settings.schedule != Settings().schedule)
         text += " --schedule " + settings.schedule;
+    if (settings.external_barriers)
+        text += " --external-barriers";
     if (settings.record_only)
         text += " --record-only";
     if (settings.isolate)

@@ -11,7 +11,7 @@ using Json = nlohmann::json;
 
 // NOLINTBEGIN(misc-use-internal-linkage): the JSON library finds these in the namespace of their types.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, device, validation, api_version, adversary, schedule, fault, control,
-                                   repeat, seed, pooled_devices, record_only, isolate, quarantine)
+                                   repeat, seed, pooled_devices, record_only, isolate, quarantine, external_barriers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkerSetup, settings, with_topics, with_details, look_ahead)
 // NOLINTEND(misc-use-internal-linkage)
 
@@ -31,7 +31,7 @@ Job job_for(const Generator& generator, const Specimen& specimen) {
     return {.kind = Job::Kind::saved,
             .target = generator.target,
             .source = std::string(generator.kind),
-            .saved = json_text(specimen.save())};
+            .saved = specimen.save().dump()};
 }
 
 std::string encode(const WorkerSetup& setup) {

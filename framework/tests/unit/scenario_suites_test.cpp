@@ -1,31 +1,55 @@
 // Holds every render case against the spec model, without a device.
+#include "frame/json.hpp"
+#include "frame/soundness.hpp"
+#include "frame/validity.hpp"
 #include "judges/scenario_suite.hpp"
-#include "scenario/soundness.hpp"
 
 #include <gtest/gtest.h>
+#include <nlohmann/json.hpp>
+#include <set>
 
 namespace vksubpass {
 namespace {
 
-// The cases that are about a point which the specification leaves unclear.
-bool may_be_unclear(std::string_view name, const Plan& plan) {
-    const bool offset_in_framebuffer_space =
-        std::ranges::any_of(plan.scenario.dependencies, [](const Dependency& one) { return one.view_offset != 0; }) &&
-        std::ranges::all_of(plan.steps, [](const Step& step) { return step.kind().in_framebuffer_space(); });
-    return offset_in_framebuffer_space || name.starts_with("all_commands.external_");
-}
+// The points that some cases are about. No other case may rest on an unclear order.
+const std::set<spec::Ambiguity> tested_points = {spec::Ambiguity::view_offset, spec::Ambiguity::external_all_commands};
 
-TEST(RenderCases, AreValidFreeOfRacesAndReadOnlyDefinedValues) {
-    each_driver_case([](const std::string& name, const Plan& plan) {
-        const Soundness verdict = soundness(plan);
-        EXPECT_EQ(verdict.problem, "") << name;
-        EXPECT_TRUE(!verdict.unclear || may_be_unclear(name, plan)) << name;
+void check_case(const std::string& name, const Program& program) {
+    SCOPED_TRACE(name);
+    ASSERT_NO_THROW({
+        try {
+            valid_program(program.frame());
+        } catch (const std::exception& error) {
+            ADD_FAILURE() << error.what();
+            throw;
+        }
     });
+    const Soundness verdict = soundness(program);
+    ASSERT_EQ(verdict.problem, "");
+    EXPECT_TRUE(verdict.has_certain_check);
+    for (const spec::UnclearRace& race :
+         verdict.unclear ? spec::unclear_races(FrameTimeline(program)) : std::vector<spec::UnclearRace>())
+        ASSERT_TRUE(std::ranges::any_of(race.points, [](spec::Ambiguity point) {
+            return tested_points.contains(point);
+        })) << spec::info_of(race.points.front()).name;
+    EXPECT_FALSE(controls(program.frame()).empty());
 }
 
-TEST(RenderCases, RaceWithoutTheirDependency) {
-    each_driver_case(
-        [](const std::string& name, const Plan& plan) { EXPECT_FALSE(controls(plan.scenario).empty()) << name; });
+TEST(RenderCases, AreValidAndSoundAndRaceWithoutTheirDependency) {
+    each_driver_case(check_case);
+}
+
+TEST(RenderCases, ComeBackTheSameFromJson) {
+    size_t count = 0;
+    for (const ScenarioSuite& suite : scenario_suites()) {
+        for (const FrameCase& one : frame_cases(suite)) {
+            if (count++ % 23 != 0)
+                continue;
+            const Frame frame = one.frame();
+            ASSERT_EQ(frame_from_json(nlohmann::json::parse(to_json(frame).dump())), frame)
+                << suite.name << '.' << one.name;
+        }
+    }
 }
 
 } // namespace

@@ -34,7 +34,8 @@ public:
     [[nodiscard]] Result run(gpu::Session& session) const override {
         return run_usage(session, check_.usage, judge_stray_message_first);
     }
-    [[nodiscard]] nlohmann::json save() const override { return usage::save(check_.usage); }
+    [[nodiscard]] std::string_view kind() const override { return "usage"; }
+    [[nodiscard]] nlohmann::ordered_json save() const override { return usage::save(check_.usage); }
     [[nodiscard]] std::string cause(const Result& failure) const override { return cause_of(check_.usage, failure); }
     [[nodiscard]] std::vector<std::unique_ptr<Specimen>> simpler() const override {
         std::vector<std::unique_ptr<Specimen>> all;

@@ -1,0 +1,14 @@
+// Removes the parts of a frame that nothing uses any more, and numbers the rest anew.
+#pragma once
+
+#include "frame/frame.hpp"
+
+namespace vksubpass {
+
+// Render passes that are never begun, attachments of no subpass, and resources and images that nothing names.
+void drop_unused_objects(Frame& frame);
+
+// The colour, input and depth/stencil attachments of a subpass that neither its commands nor its resolves use.
+void drop_idle_references(Frame& frame);
+
+} // namespace vksubpass
