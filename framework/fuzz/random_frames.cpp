@@ -186,6 +186,18 @@ std::optional<Frame> sound_frame(const Scenario& scenario) {
                                                                                     : std::nullopt;
 }
 
+// Two more subpasses, on an attachment that takes over the memory of one that the pass is done with.
+void add_heir(Scenario& scenario, uint32_t resource) {
+    const auto heir = static_cast<uint32_t>(scenario.attachments.size());
+    scenario.attachments.push_back({.memory_of = resource});
+    std::erase_if(scenario.after, [&](const Operation& one) { return one.resource == resource; });
+    for (const char* name : {"color_write", "color_input_read"}) {
+        scenario.subpasses.push_back({op(name, heir)});
+        if (!scenario.view_masks.empty())
+            scenario.view_masks.push_back(scenario.view_masks.back());
+    }
+}
+
 // One change to how the pass treats an attachment, which may well leave something undefined that is read.
 void vary_attachment(Scenario& scenario, const Palette& palette, Random& random) {
     const uint32_t resource = random.below(scenario.attachments.size());
@@ -193,7 +205,6 @@ void vary_attachment(Scenario& scenario, const Palette& palette, Random& random)
     Attachment& attachment = scenario.attachments[resource];
     if (needs.aspects == 0)
         return;
-    const uint32_t earlier = random.below(resource + 1);
     switch (needs.attached ? random.below(7) : 7) {
     case 0:
         attachment.load_op = palette.operations_of_none ? load_op::none : load_op::dont_care;
@@ -213,8 +224,7 @@ void vary_attachment(Scenario& scenario, const Palette& palette, Random& random)
         attachment.transient = true;
         break;
     case 6:
-        if (earlier != resource && needs_of(scenario, earlier).aspects != 0)
-            attachment.memory_of = earlier;
+        add_heir(scenario, resource);
         break;
     default:
         attachment.unused = std::ranges::none_of(scenario.subpasses, [&](const std::vector<Operation>& subpass) {

@@ -32,7 +32,8 @@ void check_case(const std::string& name, const Program& program) {
         ASSERT_TRUE(std::ranges::any_of(race.points, [](spec::Ambiguity point) {
             return tested_points.contains(point);
         })) << spec::info_of(race.points.front()).name;
-    EXPECT_FALSE(controls(program.frame()).empty());
+    // A generated frame may need its dependencies under the strict reading alone, and a control must race under all.
+    EXPECT_TRUE(name.starts_with("generated.") || !controls(program.frame()).empty());
 }
 
 TEST(RenderCases, AreValidAndSoundAndRaceWithoutTheirDependency) {
