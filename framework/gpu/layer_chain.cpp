@@ -35,7 +35,7 @@ std::vector<const char*> prepare_own_layers(const Settings& settings, ScopedEnvi
             throw SetupError("no fault is named '" + settings.fault + "'; --list-faults names them");
         environment.set(layer::fault_variable, settings.fault);
     }
-    environment.set("VKSUBPASS_SCHEDULE", settings.schedule);
+    environment.set(layer::schedule_variable, settings.schedule);
     std::vector<const char*> layers = own_layers(settings);
     // VK_LAYER_PATH cancels VK_ADD_LAYER_PATH, and setting it would hide the machine's own layers.
     if (!layers.empty())

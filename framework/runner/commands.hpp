@@ -12,6 +12,7 @@ int run_replay(Options options, OutputFolder* output);
 int run_shrink(Options options);
 int run_merge(const Options& options);
 int run_compare(const Options& options);
+int run_over_adversary(const Options& options);
 
 // The case in a file, or else the listed case of that name. It has the seed of --seed, where that was given.
 SavedCase named_or_saved(const std::string& name_or_file, const Options& options);

@@ -59,6 +59,8 @@ int carry_out(const Options& options) {
         return run_merge(options);
     case Command::compare:
         return run_compare(options);
+    case Command::adversary:
+        return run_over_adversary(options);
     default:
         if (!(std::cout << answer(options) << std::flush))
             throw SetupError("cannot write to standard output");

@@ -52,6 +52,7 @@ struct Remedy {
 };
 
 Remedy remedy_for(const Timeline& timeline, const Race& race);
+Remedy remedy_for(const Timeline& timeline, const Event& first, const Event& second);
 // "the subpass dependency 0 -> 1   COLOR_ATTACHMENT_OUTPUT/COLOR_ATTACHMENT_WRITE -> ..., BY_REGION"
 std::string describe(const Remedy& remedy);
 

@@ -72,8 +72,10 @@ Remedy within_pass(const Timeline& timeline, const Event& first, const Event& se
 } // namespace
 
 Remedy remedy_for(const Timeline& timeline, const Race& race) {
-    const Event& first = timeline.events()[race.first];
-    const Event& second = timeline.events()[race.second];
+    return remedy_for(timeline, timeline.events()[race.first], timeline.events()[race.second]);
+}
+
+Remedy remedy_for(const Timeline& timeline, const Event& first, const Event& second) {
     if (first.pass != nowhere && first.pass == second.pass)
         return within_pass(timeline, first, second);
 

@@ -1,5 +1,5 @@
 add_executable(vksubpass_altered altered.cpp)
-target_link_libraries(vksubpass_altered PRIVATE suites fault_rewrite)
+target_link_libraries(vksubpass_altered PRIVATE suites fault_rewrite nlohmann_json::nlohmann_json)
 
 add_executable(vksubpass_matrix matrix.cpp)
 target_link_libraries(vksubpass_matrix PRIVATE suites)

@@ -1,57 +1,42 @@
 // The adversary: a layer that runs what it is given in the least synchronised order that the specification allows.
-// It holds submissions back until the host can tell, so that the work of several can be reordered as one.
-#include "layers/adversary/replay.hpp"
+//
+// The files of this folder follow the application's objects, record/ keeps its commands, plan/ decides how to run them,
+// and run/ does so. This file decides which commands the layer models, passes on, or refuses.
+#include "layers/adversary/report.hpp"
 #include "layers/interface.hpp"
 
-#include <array>
+#include <cstdlib>
 
 namespace vksubpass::adversary {
 namespace {
 
-void get_queue(Adversary& device, VkDevice handle, uint32_t family, uint32_t index, VkQueue* queue) {
-    device.next.vkGetDeviceQueue(handle, family, index, queue);
-    if (device.queue == VK_NULL_HANDLE) {
-        device.queue = *queue;
-        device.queue_family = family;
-    }
+VkResult set_name(Adversary& device, VkDevice, const VkDebugUtilsObjectNameInfoEXT* info) {
+    const std::string name = info->pObjectName != nullptr ? info->pObjectName : "";
+    if (info->objectType == VK_OBJECT_TYPE_IMAGE)
+        device.images.at(std::bit_cast<VkImage>(info->objectHandle))->name = name;
+    if (info->objectType == VK_OBJECT_TYPE_BUFFER)
+        device.resources.at(device.buffers.at(std::bit_cast<VkBuffer>(info->objectHandle))).buffer_name = name;
+    if (info->objectType == VK_OBJECT_TYPE_RENDER_PASS)
+        device.passes.at(std::bit_cast<VkRenderPass>(info->objectHandle))->name = name;
+    return VK_SUCCESS;
 }
 
-VkResult submit(Adversary& device, VkQueue queue, uint32_t count, const VkSubmitInfo* infos, VkFence fence) {
-    require_modelled(queue == device.queue, "any queue but the first from vkGetDeviceQueue");
-    for (const VkSubmitInfo& info : std::span(infos, count)) {
-        require_modelled(info.waitSemaphoreCount == 0 && info.signalSemaphoreCount == 0, "semaphores");
-        for (VkCommandBuffer buffer : std::span(info.pCommandBuffers, info.commandBufferCount)) {
-            const auto& commands = device.recordings.at(buffer).commands;
-            device.held.insert(device.held.end(), commands.begin(), commands.end());
-        }
-    }
-    if (fence == VK_NULL_HANDLE)
-        return VK_SUCCESS;
-    run_held_commands(device);
-    return device.next.vkQueueSubmit(queue, 0, nullptr, fence);
-}
-
-VkResult submit2(Adversary&, VkQueue, uint32_t, const VkSubmitInfo2*, VkFence) {
-    throw layer::Failure("does not model vkQueueSubmit2");
-}
-
-template <auto wait, typename Handle>
-VkResult wait_idle(Adversary& device, Handle handle) {
-    run_held_commands(device);
-    return (device.next.*wait)(handle);
+// Names and tags go no further, since the driver does not have all the objects.
+VkResult set_tag(Adversary&, VkDevice, const VkDebugUtilsObjectTagInfoEXT*) {
+    return VK_SUCCESS;
 }
 
 uint32_t take_kept_in_order(Adversary& device, VkDevice) {
     return std::exchange(device.kept_in_order, 0);
 }
 
-// A command without a hook would be recorded where it never runs. Each gets a stand-in that knows its name, and that
-// takes only the first argument, which every 64-bit calling convention allows.
-class Refusals {
+// A refused command gets a stand-in that knows its name. That takes only the first argument and returns a result, which
+// every 64-bit calling convention allows whatever the command's signature.
+class StandIns {
 public:
-    static PFN_vkVoidFunction stand_in(std::string_view name) {
+    static PFN_vkVoidFunction for_command(std::string_view name) {
         static constexpr auto functions = []<size_t... index>(std::index_sequence<index...>) {
-            return std::array{&refuse<index>...};
+            return std::array{&stand_in<index>...};
         }(std::make_index_sequence<most>());
         const std::scoped_lock lock(mutex);
         const size_t index = std::ranges::find(names, name) - names.begin();
@@ -61,24 +46,75 @@ public:
     }
 
 private:
-    static void fail(Adversary&, VkCommandBuffer, size_t index) {
+    static VkResult refuse(Adversary& device, void* dispatchable, size_t index) {
         const std::scoped_lock lock(mutex);
-        throw layer::Failure("does not model " + names[index]);
+        if (names[index].starts_with("vkCmd"))
+            device.failures.emplace(dispatchable, VK_ERROR_FEATURE_NOT_PRESENT);
+        throw Refusal(Unmodelled::command, names[index]);
     }
     template <size_t index>
-    static VKAPI_ATTR void VKAPI_CALL refuse(VkCommandBuffer buffer) {
-        layer::Guarded<fail>::call(buffer, index);
+    static VKAPI_ATTR VkResult VKAPI_CALL stand_in(void* dispatchable) {
+        return layer::Guarded<refuse>::call(dispatchable, index);
     }
 
     static constexpr size_t most = 512;
     static inline std::mutex mutex;
-    static inline std::vector<std::string> names;
+    static inline std::vector<std::string>& names = *new std::vector<std::string>;
 };
+
+// Whether a command without a hook neither accesses memory, nor orders work, nor takes an object of the layer's own.
+bool is_harmless(std::string_view name) {
+    constexpr std::string_view exceptions[] = {"vkGetPipelineExecutable", "vkGetPipelineProperties", "vkGetPrivateData",
+                                               "vkGetFramebufferTile",    "vkGetDeviceSubpass",      "vkGetSemaphore"};
+    constexpr std::string_view others[] = {"vkCreateCommandPool",
+                                           "vkResetCommandPool",
+                                           "vkTrimCommandPool",
+                                           "vkResetCommandBuffer",
+                                           "vkCreateDescriptorPool",
+                                           "vkCreateSampler",
+                                           "vkCreateSamplerYcbcrConversion",
+                                           "vkCreateFence",
+                                           "vkResetFences",
+                                           "vkCreateEvent",
+                                           "vkCreatePipelineCache",
+                                           "vkMergePipelineCaches",
+                                           "vkFlushMappedMemoryRanges",
+                                           "vkInvalidateMappedMemoryRanges",
+                                           "vkSetDeviceMemoryPriority",
+                                           "vkCreateDeferredOperation",
+                                           "vkDeferredOperationJoin",
+                                           "vkQueueBeginDebugUtilsLabel",
+                                           "vkQueueEndDebugUtilsLabel",
+                                           "vkQueueInsertDebugUtilsLabel",
+                                           "vkWaitForPresent",
+                                           "vkWaitForPresent2",
+                                           "vkSetHdrMetadata"};
+    if (std::ranges::any_of(exceptions, [&](std::string_view prefix) { return name.starts_with(prefix); }))
+        return false;
+    return name.starts_with("vkGet") || name.starts_with("vkDestroy") ||
+           std::ranges::count(others, layer::without_suffix(name)) != 0;
+}
 
 PFN_vkVoidFunction other_command(std::string_view name, PFN_vkVoidFunction next) {
     if (name == layer::take_kept_in_order_name)
         return reinterpret_cast<PFN_vkVoidFunction>(layer::Guarded<take_kept_in_order>::call);
-    return next != nullptr && name.starts_with("vkCmd") ? Refusals::stand_in(name) : next;
+    return next == nullptr || is_harmless(name) ? next : StandIns::for_command(name);
+}
+
+std::string chosen_schedule() {
+    const char* variable = std::getenv(layer::schedule_variable);
+    std::string name = variable != nullptr ? variable : layer::reverse_schedule;
+    if (name != layer::reverse_schedule && name != layer::stale_schedule)
+        throw std::runtime_error(std::string(layer::schedule_variable) + " names no schedule: '" + name + "'");
+    return name;
+}
+
+// The instance's description is its schedule, since the environment may have changed by the time that it has a device.
+std::unique_ptr<layer::Device> make_device(const layer::Layer& described) {
+    auto device = std::make_unique<Adversary>();
+    device->schedule = described.description == layer::stale_schedule ? Schedule::stale : Schedule::reverse;
+    report_loaded();
+    return device;
 }
 
 } // namespace
@@ -86,14 +122,14 @@ PFN_vkVoidFunction other_command(std::string_view name, PFN_vkVoidFunction next)
 
 vksubpass::layer::Layer vksubpass::layer::describe_layer() {
     using namespace adversary;
-    std::vector<Hook> hooks = {GUARDED_HOOK(vkGetDeviceQueue, get_queue), GUARDED_HOOK(vkQueueSubmit, submit),
-                               GUARDED_HOOK(vkQueueSubmit2, submit2),
-                               GUARDED_HOOK(vkQueueWaitIdle, wait_idle<&VolkDeviceTable::vkQueueWaitIdle, VkQueue>),
-                               GUARDED_HOOK(vkDeviceWaitIdle, wait_idle<&VolkDeviceTable::vkDeviceWaitIdle, VkDevice>)};
-    add_object_hooks(hooks);
-    add_pipeline_hooks(hooks);
-    add_state_hooks(hooks);
-    add_action_hooks(hooks);
-    return {adversary_name, "runs work in the least synchronised legal order", std::move(hooks),
-            []() -> std::unique_ptr<Device> { return std::make_unique<Adversary>(); }, other_command};
+    Hooks hooks = {GUARDED_HOOK(vkSetDebugUtilsObjectNameEXT, set_name),
+                   GUARDED_HOOK(vkSetDebugUtilsObjectTagEXT, set_tag)};
+    for (const auto part : {resource_hooks, descriptor_hooks, pass_hooks, pipeline_hooks, queue_hooks, swapchain_hooks,
+                            query_hooks, state_hooks, order_hooks, draw_hooks, transfer_hooks})
+        std::ranges::copy(part(), std::back_inserter(hooks));
+    return {.name = adversary_name,
+            .description = chosen_schedule(),
+            .hooks = std::move(hooks),
+            .make_device = make_device,
+            .other_command = other_command};
 }

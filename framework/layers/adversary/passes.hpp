@@ -37,11 +37,4 @@ void add_to_key(std::string& key, const Values&... values) {
     (key.append(reinterpret_cast<const char*>(&values), sizeof(Values)), ...);
 }
 
-template <typename Range>
-void add_all_to_key(std::string& key, const Range& values) {
-    add_to_key(key, values.size());
-    for (const auto& value : values)
-        add_to_key(key, value);
-}
-
 } // namespace vksubpass::adversary

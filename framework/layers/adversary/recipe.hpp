@@ -10,9 +10,11 @@ VkGraphicsPipelineCreateInfo without_ignored_state(VkGraphicsPipelineCreateInfo 
 bool is_dynamic(const VkGraphicsPipelineCreateInfo& info, VkDynamicState state);
 
 // Isolated passes have no dependencies of their own, so passes that differ in theirs share one recipe.
-std::shared_ptr<GraphicsRecipe> recipe_for(Adversary& device, const VkGraphicsPipelineCreateInfo& info);
+// It takes the module of each stage.
+std::shared_ptr<GraphicsRecipe> recipe_for(Adversary& device, const VkGraphicsPipelineCreateInfo& info,
+                                           std::span<const std::shared_ptr<const Module>> modules);
 
-// With a dynamic scissor.
+// Its scissors are dynamic.
 VkPipeline pipeline_for(Adversary& device, GraphicsRecipe& recipe, uint32_t views);
 
 } // namespace vksubpass::adversary

@@ -6,109 +6,13 @@ namespace vksubpass::fault {
 namespace {
 
 using layer::FaultInfo;
+using layer::Mistake;
 using layer::Site;
-using layer::Slip;
 using spec::Dependency;
 using spec::RenderPass;
+using spec::Scope;
 
-constexpr spec::Masks no_order = {{stage::top_of_pipe}, {stage::bottom_of_pipe}};
-
-std::optional<VkImageLayout> layout_in(const spec::Subpass& subpass, uint32_t attachment) {
-    const std::vector<spec::Reference> uses = subpass.references();
-    const auto use = std::ranges::find(uses, attachment, &spec::Reference::attachment);
-    return use != uses.end() ? std::optional(use->layout) : std::nullopt;
-}
-
-bool is_internal(const Dependency& dependency) {
-    return dependency.src != external && dependency.dst != external && dependency.src != dependency.dst;
-}
-
-bool is_site_between(Site site, const RenderPass& pass, const Dependency& dependency) {
-    const spec::Subpass& source = pass.subpasses[dependency.src];
-    const spec::Subpass& destination = pass.subpasses[dependency.dst];
-    const auto source_uses = [&](auto test) { return std::ranges::any_of(source.references(), test); };
-    switch (site) {
-    case Site::internal:
-        return true;
-    case Site::beyond_32_subpasses:
-        return dependency.dst >= 32;
-    case Site::skipping:
-        return dependency.dst > dependency.src + 1;
-    case Site::no_shared_attachment:
-        return !source_uses([&](spec::Reference use) { return layout_in(destination, use.attachment).has_value(); });
-    case Site::multiview:
-        return source.view_mask != 0;
-    case Site::different_views:
-        return source.view_mask != destination.view_mask;
-    case Site::multisampled:
-        return source_uses([&](spec::Reference use) { return pass.attachments[use.attachment].samples > 1; });
-    case Site::before_resolve:
-        return destination.depth_stencil_resolve.used() ||
-               std::ranges::any_of(destination.resolves, &spec::Reference::used);
-    default:
-        return false;
-    }
-}
-
-bool is_site(Site site, const RenderPass& pass, size_t index) {
-    const Dependency& it = pass.dependencies[index];
-    const auto earlier = std::span(pass.dependencies).first(index);
-    const auto later = std::span(pass.dependencies).subspan(index + 1);
-    const auto same_pair = [&](const Dependency& other) { return other.src == it.src && other.dst == it.dst; };
-    const auto fans = [&](uint32_t Dependency::* shared) {
-        return is_internal(it) && std::ranges::any_of(earlier, [&](const Dependency& other) {
-                   return is_internal(other) && other.*shared == it.*shared && !same_pair(other);
-               });
-    };
-    switch (site) {
-    case Site::any:
-        return true;
-    case Site::incoming:
-        return it.src == external;
-    case Site::outgoing:
-        return it.dst == external;
-    case Site::incoming_to_later:
-        return it.src == external && it.dst != 0;
-    case Site::outgoing_from_earlier:
-        return it.dst == external && it.src + 1 != pass.subpasses.size();
-    case Site::legacy:
-        return pass.legacy;
-    case Site::unchained:
-        return !pass.legacy && !it.is_chained();
-    case Site::chained:
-        return it.is_chained();
-    case Site::chained_second:
-        return it.is_chained() && it.chain.front() != VK_STRUCTURE_TYPE_MEMORY_BARRIER_2;
-    case Site::first:
-        return earlier.empty() && !later.empty();
-    case Site::last:
-        return later.empty() && !earlier.empty();
-    case Site::pair_repeated:
-        return std::ranges::any_of(earlier, same_pair);
-    case Site::pair_superseded:
-        return std::ranges::any_of(later, same_pair);
-    case Site::fan_in:
-        return fans(&Dependency::dst);
-    case Site::fan_out:
-        return fans(&Dependency::src);
-    case Site::execution_only:
-        return !spec::has_write(it.effective().src.accesses);
-    case Site::by_region_flag:
-        return (it.flags & by_region) != 0;
-    case Site::view_local_flag:
-        return (it.flags & view_local) != 0;
-    case Site::device_group_flag:
-        return (it.flags & VK_DEPENDENCY_DEVICE_GROUP_BIT) != 0;
-    case Site::negative_offset:
-        return it.view_offset < 0;
-    case Site::positive_offset:
-        return it.view_offset > 0;
-    case Site::legacy_offset:
-        return pass.legacy && it.view_offset != 0;
-    default:
-        return is_internal(it) && is_site_between(site, pass, it);
-    }
-}
+constexpr spec::Masks no_order = {.src = {.stages = stage::top_of_pipe}, .dst = {.stages = stage::bottom_of_pipe}};
 
 // Not every spelling allows an empty stage mask, and none an access that no stage makes.
 void make_valid(spec::Scope& scope, spec::Stages no_stage, bool graphics_only) {
@@ -122,39 +26,51 @@ void make_valid(spec::Scope& scope, spec::Stages no_stage, bool graphics_only) {
 }
 
 spec::Masks weaken(const FaultInfo& fault, spec::Masks masks, const spec::Masks& own) {
-    auto& [before, after] = masks;
-    const auto lowest = [](uint64_t bits) { return bits & ~(bits - 1); };
-    const auto low_word = [](spec::Scope scope) { return spec::Scope{scope.stages & ~0U, scope.accesses & ~0U}; };
-    // A barrier may pair a shader stage with reads of acceleration structures only where ray queries are on.
-    const auto mix = [](spec::Scope stages, spec::Scope accesses) {
-        return spec::Scope{stages.stages, accesses.accesses & ~memory::acceleration_structure_read};
+    const auto on_each_side = [&](auto change) {
+        change(masks.src, own.src);
+        change(masks.dst, own.dst);
     };
-    switch (fault.slip) {
-    case Slip::ignore:
+    // A barrier may pair a shader stage with reads of acceleration structures only where ray queries are on.
+    constexpr spec::Accesses portable = ~memory::acceleration_structure_read;
+    switch (fault.mistake) {
+    case Mistake::ignore:
         return no_order;
-    case Slip::lose_source_stages:
-        return {{before.stages & ~fault.bits, before.accesses}, after};
-    case Slip::lose_destination_stages:
-        return {before, {after.stages & ~fault.bits, after.accesses}};
-    case Slip::lose_source_accesses:
-        return {{before.stages, before.accesses & ~fault.bits}, after};
-    case Slip::lose_destination_accesses:
-        return {before, {after.stages, after.accesses & ~fault.bits}};
-    case Slip::keep_lowest_stage:
-        return {{lowest(before.stages), before.accesses}, {lowest(after.stages), after.accesses}};
-    case Slip::keep_lowest_access:
-        return {{before.stages, lowest(before.accesses)}, {after.stages, lowest(after.accesses)}};
-    case Slip::swap_scopes:
-        return {after, before};
-    case Slip::truncate:
-        return {low_word(before), low_word(after)};
-    case Slip::use_own_stages:
-        return {mix(own.src, before), mix(own.dst, after)};
-    case Slip::use_own_accesses:
-        return {mix(before, own.src), mix(after, own.dst)};
+    case Mistake::lose_source_stages:
+        masks.src.stages &= ~fault.bits;
+        break;
+    case Mistake::lose_destination_stages:
+        masks.dst.stages &= ~fault.bits;
+        break;
+    case Mistake::lose_source_accesses:
+        masks.src.accesses &= ~fault.bits;
+        break;
+    case Mistake::lose_destination_accesses:
+        masks.dst.accesses &= ~fault.bits;
+        break;
+    case Mistake::keep_lowest_stage:
+        on_each_side([](Scope& scope, Scope) { scope.stages &= ~(scope.stages - 1); });
+        break;
+    case Mistake::keep_lowest_access:
+        on_each_side([](Scope& scope, Scope) { scope.accesses &= ~(scope.accesses - 1); });
+        break;
+    case Mistake::swap_scopes:
+        std::swap(masks.src, masks.dst);
+        break;
+    case Mistake::truncate:
+        on_each_side(
+            [](Scope& scope, Scope) { scope = {.stages = scope.stages & ~0U, .accesses = scope.accesses & ~0U}; });
+        break;
+    case Mistake::use_own_stages:
+        on_each_side(
+            [](Scope& scope, Scope its) { scope = {.stages = its.stages, .accesses = scope.accesses & portable}; });
+        break;
+    case Mistake::use_own_accesses:
+        on_each_side([](Scope& scope, Scope its) { scope.accesses = its.accesses & portable; });
+        break;
     default:
-        return masks;
+        break;
     }
+    return masks;
 }
 
 void weaken(const FaultInfo& fault, Dependency& dependency) {
@@ -165,15 +81,15 @@ void weaken(const FaultInfo& fault, Dependency& dependency) {
         (dependency.is_chained() ? dependency.barrier : dependency.masks) = masks;
     }
     int32_t& offset = dependency.view_offset;
-    if (fault.slip == Slip::use_own_masks)
+    if (fault.mistake == Mistake::use_own_masks)
         dependency.chain.clear();
-    else if (fault.slip == Slip::add_flags)
+    else if (fault.mistake == Mistake::add_flags)
         dependency.flags |= fault.bits;
-    else if (fault.slip == Slip::zero_offset)
+    else if (fault.mistake == Mistake::zero_offset)
         offset = 0;
-    else if (fault.slip == Slip::negate_offset)
+    else if (fault.mistake == Mistake::negate_offset)
         offset = -std::max(offset, -INT32_MAX);
-    else if (fault.slip == Slip::clamp_offset)
+    else if (fault.mistake == Mistake::clamp_offset)
         offset = std::clamp(offset, -1, 1);
 }
 
@@ -183,11 +99,12 @@ void displace_implicit(RenderPass& pass, uint32_t src, uint32_t dst, bool keep_c
         return;
     spec::Masks masks = no_order;
     if (keep_color && src == external)
-        masks.dst = {stage::fragment_shader | stage::color_attachment_output,
-                     memory::input_attachment_read | memory::color_attachment_read | memory::color_attachment_write};
+        masks.dst = {.stages = stage::fragment_shader | stage::color_attachment_output,
+                     .accesses = memory::input_attachment_read | memory::color_attachment_read |
+                                 memory::color_attachment_write};
     else if (keep_color)
-        masks.src = {stage::color_attachment_output, memory::color_attachment_write};
-    pass.dependencies.push_back({src, dst, masks});
+        masks.src = {.stages = stage::color_attachment_output, .accesses = memory::color_attachment_write};
+    pass.dependencies.push_back({.src = src, .dst = dst, .masks = masks});
 }
 
 void mishandle_attachment(const FaultInfo& fault, uint32_t index, FaultyPass& faulty) {
@@ -196,56 +113,48 @@ void mishandle_attachment(const FaultInfo& fault, uint32_t index, FaultyPass& fa
     const VkImageAspectFlags aspects = spec::aspects_of(attachment.format);
     std::vector<uint32_t> users;
     for (uint32_t subpass = 0; subpass < pass.subpasses.size(); ++subpass) {
-        if (layout_in(pass.subpasses[subpass], index))
+        if (use_in(pass.subpasses[subpass], index))
             users.push_back(subpass);
     }
     const bool depth = fault.site == Site::depth_attachments && aspects != VK_IMAGE_ASPECT_COLOR_BIT;
     if (users.empty() ||
         !(fault.site == Site::attachments || depth || (fault.site == Site::late_attachments && users.front() != 0)))
         return;
-    const VkImageLayout first = *layout_in(pass.subpasses[users.front()], index);
-    const VkImageLayout last = *layout_in(pass.subpasses[users.back()], index);
+    const VkImageLayout first = use_in(pass.subpasses[users.front()], index)->layout;
+    const VkImageLayout last = use_in(pass.subpasses[users.back()], index)->layout;
     const bool enters = first != attachment.initial_layout;
     const bool leaves = last != attachment.final_layout;
-    if (fault.slip == Slip::no_implicit_incoming && enters)
+    if (fault.mistake == Mistake::no_implicit_incoming && enters)
         displace_implicit(pass, external, users.front(), depth);
-    if (fault.slip == Slip::no_implicit_outgoing && leaves)
+    if (fault.mistake == Mistake::no_implicit_outgoing && leaves)
         displace_implicit(pass, users.back(), external, depth);
-    if (fault.slip == Slip::unordered_initial_transition && enters)
-        faulty.before.push_back({index, std::exchange(attachment.initial_layout, first), first, aspects});
-    if (fault.slip == Slip::unordered_final_transition && leaves)
-        faulty.after.push_back({index, last, std::exchange(attachment.final_layout, last), aspects});
-    if (fault.slip == Slip::no_preserve) {
+    // A barrier in the place of a transition would have to know of aliases, and of the stencil aspect's own layouts.
+    const auto has_stencil_layout = [&](uint32_t user) { return use_in(pass.subpasses[user], index)->stencil_layout; };
+    const bool movable = attachment.flags == 0 && !attachment.stencil_initial_layout &&
+                         !attachment.stencil_final_layout && !has_stencil_layout(users.front()) &&
+                         !has_stencil_layout(users.back());
+    if (fault.mistake == Mistake::unordered_initial_transition && enters && movable) {
+        faulty.before.push_back({.attachment = index,
+                                 .from = std::exchange(attachment.initial_layout, first),
+                                 .to = first,
+                                 .aspects = aspects});
+    }
+    if (fault.mistake == Mistake::unordered_final_transition && leaves && movable) {
+        faulty.after.push_back({.attachment = index,
+                                .from = last,
+                                .to = std::exchange(attachment.final_layout, last),
+                                .aspects = aspects});
+    }
+    if (fault.mistake == Mistake::no_preserve) {
         for (spec::Subpass& subpass : pass.subpasses)
             std::erase(subpass.preserves, index);
     }
 }
 
-bool is_site(Site site, const layer::PipelineBarrier& barrier, BarrierContext context) {
-    switch (site) {
-    case Site::barrier:
-        return true;
-    case Site::legacy_barrier:
-        return barrier.legacy;
-    case Site::barrier2:
-        return !barrier.legacy;
-    case Site::image_barrier:
-        return !barrier.images.empty();
-    case Site::feedback_barrier:
-        return (barrier.flags & VK_DEPENDENCY_FEEDBACK_LOOP_BIT_EXT) != 0;
-    case Site::view_local_barrier:
-        return (barrier.flags & view_local) != 0;
-    case Site::secondary_barrier:
-        return context.secondary;
-    case Site::barrier_after_blending:
-        return context.blending;
-    default:
-        return false;
-    }
-}
-
-// Subpasses that share an attachment or a transform feedback buffer must have a dependency, whatever its masks.
+// Subpasses that share an attachment, memory or a transform feedback buffer must have a dependency, whatever its masks.
 bool may_be_required(const RenderPass& pass, const Dependency& dependency) {
+    if (std::ranges::any_of(pass.attachments, &spec::Attachment::flags))
+        return true;
     std::vector<uint32_t> last_user(pass.attachments.size(), external);
     for (uint32_t subpass = 0; subpass < pass.subpasses.size(); ++subpass) {
         for (const spec::Reference& reference : pass.subpasses[subpass].references()) {
@@ -267,13 +176,13 @@ void drop_needless_preserves(RenderPass& pass) {
 } // namespace
 
 FaultyPass rewrite(const FaultInfo& fault, const RenderPass& pass) {
-    FaultyPass faulty = {pass};
+    FaultyPass faulty = {.pass = pass};
     faulty.pass.dependencies.clear();
     for (size_t index = 0; index < pass.dependencies.size(); ++index) {
         Dependency dependency = pass.dependencies[index];
         if (dependency.src != dependency.dst && is_site(fault.site, pass, index)) {
             // An ignored external dependency leaves the implicit one. Some between subpasses must exist to be valid.
-            if (fault.slip == Slip::ignore && (!is_internal(dependency) || !may_be_required(pass, dependency)))
+            if (fault.mistake == Mistake::ignore && (!is_internal(dependency) || !may_be_required(pass, dependency)))
                 continue;
             weaken(fault, dependency);
         }
@@ -287,20 +196,26 @@ FaultyPass rewrite(const FaultInfo& fault, const RenderPass& pass) {
     return faulty;
 }
 
-std::optional<layer::PipelineBarrier> rewrite(const FaultInfo& fault, layer::PipelineBarrier barrier,
-                                              BarrierContext context) {
-    if (!is_site(fault.site, barrier, context))
-        return barrier;
-    if (fault.slip == Slip::ignore)
+std::optional<layer::Barriers> rewrite(const FaultInfo& fault, layer::Barriers barriers, BarrierContext context) {
+    if (!is_site(fault.site, barriers, context))
+        return barriers;
+    if (fault.mistake == Mistake::ignore && context.in_pass && !context.event)
         return std::nullopt;
-    const auto weaken_accesses = [&](auto& part) {
+    // Layout transitions have to stay, and the source stages of a wait must be those of its events.
+    const auto weaken_part = [&](auto& part) {
+        if (fault.mistake == Mistake::ignore) {
+            part.dstStageMask = no_order.dst.stages;
+            part.dstAccessMask = 0;
+            return;
+        }
         const spec::Masks masks = weaken(fault, layer::masks_of(part), {});
         part.srcAccessMask = masks.src.accesses;
         part.dstAccessMask = masks.dst.accesses;
     };
-    std::ranges::for_each(barrier.memory, weaken_accesses);
-    std::ranges::for_each(barrier.images, weaken_accesses);
-    return barrier;
+    std::ranges::for_each(barriers.memory, weaken_part);
+    std::ranges::for_each(barriers.buffers, weaken_part);
+    std::ranges::for_each(barriers.images, weaken_part);
+    return barriers;
 }
 
 } // namespace vksubpass::fault

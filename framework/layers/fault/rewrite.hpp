@@ -1,8 +1,7 @@
 // What a fault does to a render pass or a barrier. Pure, and valid input gives valid output.
 #pragma once
 
-#include "layers/fault_list.hpp"
-#include "layers/plumbing/decode.hpp"
+#include "layers/fault/sites.hpp"
 
 namespace vksubpass::fault {
 
@@ -20,15 +19,10 @@ struct FaultyPass {
     std::vector<Transition> after;
 };
 
+// Where the site depends on the render pass instance, this is the pass for the instances that it picks.
 FaultyPass rewrite(const layer::FaultInfo& fault, const spec::RenderPass& pass);
 
-struct BarrierContext {
-    bool secondary = false;
-    bool blending = false; // in the bound pipeline
-};
-
-// For a barrier inside a subpass. Empty if it is not to be recorded.
-std::optional<layer::PipelineBarrier> rewrite(const layer::FaultInfo& fault, layer::PipelineBarrier barrier,
-                                              BarrierContext context);
+// Empty if the barriers are not to be recorded.
+std::optional<layer::Barriers> rewrite(const layer::FaultInfo& fault, layer::Barriers barriers, BarrierContext context);
 
 } // namespace vksubpass::fault

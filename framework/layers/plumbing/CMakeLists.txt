@@ -1,4 +1,9 @@
-add_folder_library(layer_plumbing OBJECT spec volk)
+# The part that needs no device, which the unit tests link too.
+add_library(layer_decode STATIC decode.cpp refusal.cpp)
+target_link_libraries(layer_decode PUBLIC spec)
+
+add_library(layer_plumbing OBJECT layer.cpp)
+target_link_libraries(layer_plumbing PUBLIC layer_decode volk)
 
 # add_vulkan_layer(NAME DESCRIPTION text SOURCES file... [DIRECTORY folder])
 # Builds VK_LAYER_VKSUBPASS_<NAME> as the target <NAME>_layer, with its manifest beside it. Without DIRECTORY the two
@@ -13,6 +18,11 @@ function(add_vulkan_layer name)
   endif()
   # It stays loaded, since its tables of instances and devices are never freed.
   target_link_options(${target} PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete>)
+  # A program may already have loaded an older C++ library, or another. So the layer has its own, and exports none of it.
+  if(LINUX)
+    target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections
+                        LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
+  endif()
   # The generator expression keeps multi-configuration generators from adding a folder.
   set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY $<1:${arg_DIRECTORY}>
                                              OUTPUT_NAME VkLayer_vksubpass_${name})

@@ -1,4 +1,4 @@
-// Vulkan's structures as the specification model's values. What those cannot hold throws a Failure.
+// Vulkan's structures as the specification model's values. What those cannot hold throws a Refusal.
 #pragma once
 
 #include "spec/render_pass.hpp"
@@ -11,37 +11,38 @@ spec::RenderPass decode(const VkRenderPassCreateInfo2& info);
 // Of any structure that has the four masks.
 template <typename Structure>
 spec::Masks masks_of(const Structure& masked) {
-    return {{masked.srcStageMask, masked.srcAccessMask}, {masked.dstStageMask, masked.dstAccessMask}};
+    return {.src = {.stages = masked.srcStageMask, .accesses = masked.srcAccessMask},
+            .dst = {.stages = masked.dstStageMask, .accesses = masked.dstAccessMask}};
 }
 
-// Either pipeline barrier command, with the stage masks of the legacy one spread over its barriers.
-struct PipelineBarrier {
+// The barriers of a pipeline barrier or of a wait for events. A legacy command's stage masks are spread over them.
+struct Barriers {
     bool legacy = false;
     VkDependencyFlags flags = 0;
     std::vector<VkMemoryBarrier2> memory;
     std::vector<VkBufferMemoryBarrier2> buffers;
     std::vector<VkImageMemoryBarrier2> images;
+
+    // Points into this.
+    [[nodiscard]] VkDependencyInfo info() const;
 };
 
-PipelineBarrier decode(const VkDependencyInfo& info);
+// The arguments of a legacy command.
+struct LegacyBarriers {
+    VkPipelineStageFlags source = 0;
+    VkPipelineStageFlags destination = 0;
+    VkDependencyFlags flags = 0;
+    std::vector<VkMemoryBarrier> memory;
+    std::vector<VkBufferMemoryBarrier> buffers;
+    std::vector<VkImageMemoryBarrier> images;
+};
+
+Barriers decode(const VkDependencyInfo& info);
 // The result always has a memory barrier, since the stage masks order execution even without one.
-PipelineBarrier decode(VkPipelineStageFlags source, VkPipelineStageFlags destination, VkDependencyFlags flags,
-                       std::span<const VkMemoryBarrier> memory, std::span<const VkBufferMemoryBarrier> buffers,
-                       std::span<const VkImageMemoryBarrier> images);
+Barriers decode(const LegacyBarriers& given);
+LegacyBarriers encode_legacy(const Barriers& barriers);
 
-// The two commands as functions for GUARDED_HOOK that lead to one handler.
-template <typename State, void (*handle)(State&, VkCommandBuffer, const PipelineBarrier&)>
-void legacy_barrier(State& state, VkCommandBuffer buffer, VkPipelineStageFlags source, VkPipelineStageFlags destination,
-                    VkDependencyFlags flags, uint32_t memory_count, const VkMemoryBarrier* memory,
-                    uint32_t buffer_count, const VkBufferMemoryBarrier* buffers, uint32_t image_count,
-                    const VkImageMemoryBarrier* images) {
-    handle(state, buffer,
-           decode(source, destination, flags, {memory, memory_count}, {buffers, buffer_count}, {images, image_count}));
-}
-
-template <typename State, void (*handle)(State&, VkCommandBuffer, const PipelineBarrier&)>
-void current_barrier(State& state, VkCommandBuffer buffer, const VkDependencyInfo* info) {
-    handle(state, buffer, decode(*info));
-}
+// The views of a render pass instance that has an imageless framebuffer.
+std::vector<VkImageView> imageless_views(const VkRenderPassBeginInfo& info);
 
 } // namespace vksubpass::layer

@@ -2,36 +2,49 @@
 #pragma once
 
 #include "layers/plumbing/layer.hpp"
+#include "layers/plumbing/refusal.hpp"
 
 #include <cstdio>
+#include <map>
 #include <mutex>
-#include <stdexcept>
 #include <utility>
 
 namespace vksubpass::layer {
 
-// A call failed below, or the application did something that the layer does not model.
-struct Failure : std::runtime_error {
-    explicit Failure(const std::string& what, VkResult code = VK_ERROR_FEATURE_NOT_PRESENT)
-        : std::runtime_error(what), result(code) {}
-
-    VkResult result;
-};
-
-inline void require_modelled(bool modelled, const char* what) {
-    if (!modelled)
-        throw Failure(std::string("does not model ") + what);
-}
-
-inline void check(VkResult result, const char* call) {
-    if (result != VK_SUCCESS)
-        throw Failure(std::string(call) + " failed", result);
-}
-
 struct GuardedDevice : Device {
+    // Tells the user why a call fails.
+    virtual void complain(const std::string& text) {
+        std::fprintf(stderr, "%s: %s\n", layer_name.c_str(), text.c_str());
+    }
+
+    // Called in a catch block. Gives the result of the call that threw.
+    VkResult handle_exception(const void* dispatchable) {
+        try {
+            throw;
+        } catch (const DriverError& error) {
+            return error.result;
+        } catch (const Refusal& refusal) {
+            complain(refusal.what());
+            return VK_ERROR_FEATURE_NOT_PRESENT;
+        } catch (const std::exception& error) {
+            // After a refusal, the rest of a command buffer need not make sense.
+            if (!failures.contains(dispatchable))
+                complain(std::string("cannot follow a call, which may be invalid: ") + error.what());
+            return VK_ERROR_UNKNOWN;
+        }
+    }
+
+    // For vkEndCommandBuffer: the first failure of a command that returns nothing, on that buffer or on the device.
+    VkResult take_failure(VkCommandBuffer buffer) {
+        const auto own = failures.extract(buffer);
+        const auto of_device = failures.extract(handle);
+        if (own)
+            return own.mapped();
+        return of_device ? of_device.mapped() : VK_SUCCESS;
+    }
+
     std::mutex mutex;
-    // The failure of a command that returns nothing, for the next vkEndCommandBuffer to return.
-    VkResult failure = VK_SUCCESS;
+    std::map<const void*, VkResult> failures;
 };
 
 template <auto function>
@@ -43,15 +56,16 @@ struct Guarded<function> {
     static VKAPI_ATTR Result VKAPI_CALL call(Handle handle, Arguments... arguments) {
         auto& state = static_cast<State&>(device_of(handle));
         const std::scoped_lock lock(state.mutex);
+        VkResult result = VK_SUCCESS;
         try {
             return function(state, handle, arguments...);
-        } catch (const Failure& failure) {
-            std::fprintf(stderr, "%s: %s\n", state.layer_name.c_str(), failure.what());
-            if constexpr (std::is_same_v<Result, VkResult>)
-                return failure.result;
-            state.failure = failure.result;
-            return Result();
+        } catch (...) {
+            result = state.handle_exception(handle);
         }
+        if constexpr (std::is_same_v<Result, VkResult>)
+            return result;
+        state.failures.emplace(handle, result);
+        return Result();
     }
 };
 

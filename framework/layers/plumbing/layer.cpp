@@ -28,6 +28,7 @@ struct Instance {
     PFN_vkGetPhysicalDeviceProperties properties = nullptr;
     PFN_vkGetPhysicalDeviceMemoryProperties memory = nullptr;
     PFN_vkGetPhysicalDeviceToolProperties tools = nullptr;
+    PFN_vkGetPhysicalDeviceSurfaceCapabilitiesKHR surface = nullptr;
 };
 
 struct DeviceEntry {
@@ -67,8 +68,11 @@ Info* loader_info(const void* chain, VkStructureType type, VkLayerFunction funct
     return const_cast<Info*>(info);
 }
 
+// The suffixes of extension commands that have become core ones.
+constexpr std::string_view suffixes[] = {"KHR", "EXT", "AMD"};
+
 PFN_vkVoidFunction find_hook(const std::vector<Hook>& hooks, std::string_view name) {
-    const std::string_view core = name.ends_with("KHR") ? name.substr(0, name.size() - 3) : name;
+    const std::string_view core = without_suffix(name);
     const auto found = std::ranges::find_if(hooks, [&](const Hook& it) { return it.name == name || it.name == core; });
     return found == hooks.end() ? nullptr : found->function;
 }
@@ -79,8 +83,12 @@ void load_table(Device& device) {
     std::call_once(once, [] {
         vkGetDeviceProcAddr = [](VkDevice handle, const char* name) {
             const PFN_vkGetDeviceProcAddr next = device_of(handle).next_proc;
-            const PFN_vkVoidFunction function = next(handle, name);
-            return function != nullptr ? function : next(handle, (std::string(name) + "KHR").c_str());
+            PFN_vkVoidFunction function = next(handle, name);
+            for (const std::string_view suffix : suffixes) {
+                if (function == nullptr && without_suffix(name) == name)
+                    function = next(handle, std::string(name).append(suffix).c_str());
+            }
+            return function;
         };
     });
     volkLoadDeviceTable(&device.next, device.handle);
@@ -107,6 +115,8 @@ VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo* info,
     instance.properties = instance.next<PFN_vkGetPhysicalDeviceProperties>("vkGetPhysicalDeviceProperties");
     instance.memory = instance.next<PFN_vkGetPhysicalDeviceMemoryProperties>("vkGetPhysicalDeviceMemoryProperties");
     instance.tools = instance.next<PFN_vkGetPhysicalDeviceToolProperties>("vkGetPhysicalDeviceToolPropertiesEXT");
+    instance.surface =
+        instance.next<PFN_vkGetPhysicalDeviceSurfaceCapabilitiesKHR>("vkGetPhysicalDeviceSurfaceCapabilitiesKHR");
     instances[*handle] = std::move(instance);
     return result;
 }
@@ -128,9 +138,12 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical, const Vk
     if (result != VK_SUCCESS)
         return result;
     const Layer& layer = instance.layer;
-    devices[*handle] = {&layer, layer.make_device != nullptr ? layer.make_device() : std::make_unique<Device>()};
+    devices[*handle] = {.layer = &layer,
+                        .state = layer.make_device != nullptr ? layer.make_device(layer) : std::make_unique<Device>()};
     Device& device = device_of(*handle);
     device.handle = *handle;
+    device.physical = physical;
+    device.get_surface_capabilities = instance.surface;
     device.layer_name = layer.name;
     device.description = layer.description;
     device.next_proc = next.pfnNextGetDeviceProcAddr;
@@ -179,23 +192,28 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL device_proc(VkDevice handle, const char
 }
 
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL instance_proc(VkInstance handle, const char* name) {
-    const std::vector<Hook> own = {{"vkGetInstanceProcAddr", instance_proc},
-                                   {"vkGetDeviceProcAddr", device_proc},
-                                   {"vkCreateInstance", create_instance},
-                                   {"vkDestroyInstance", destroy_instance},
-                                   {"vkCreateDevice", create_device},
-                                   {"vkGetPhysicalDeviceToolProperties", list_tools},
-                                   {"vkGetPhysicalDeviceToolPropertiesEXT", list_tools}};
+    const std::vector<Hook> own = {
+        {"vkGetInstanceProcAddr", instance_proc}, {"vkGetDeviceProcAddr", device_proc},
+        {"vkCreateInstance", create_instance},    {"vkDestroyInstance", destroy_instance},
+        {"vkCreateDevice", create_device},        {"vkGetPhysicalDeviceToolProperties", list_tools}};
     if (const auto hook = find_hook(own, name))
         return hook;
     if (handle == VK_NULL_HANDLE)
         return nullptr;
     const Instance& instance = instances[handle];
     const PFN_vkVoidFunction next = instance.next_proc(handle, name);
+    // The loader asks here for the device commands of instance extensions, such as VK_EXT_debug_utils.
+    if (const auto hook = find_hook(instance.layer.hooks, name))
+        return next != nullptr ? hook : nullptr;
     return instance.layer.instance_command != nullptr ? instance.layer.instance_command(name, next) : next;
 }
 
 } // namespace
+
+std::string_view without_suffix(std::string_view command) {
+    const auto ends_it = [&](std::string_view suffix) { return command.ends_with(suffix); };
+    return std::ranges::any_of(suffixes, ends_it) ? command.substr(0, command.size() - 3) : command;
+}
 
 Device& device_of(const void* dispatchable) {
     return *devices[dispatchable].state;

@@ -2,6 +2,8 @@
 // A layer defines describe_layer(), and is built by add_vulkan_layer().
 #pragma once
 
+#include "layers/plumbing/chain.hpp"
+
 #include <memory>
 #include <string>
 #include <string_view>
@@ -16,9 +18,11 @@ struct Device {
     virtual ~Device() = default;
 
     VkDevice handle = VK_NULL_HANDLE;
+    VkPhysicalDevice physical = VK_NULL_HANDLE;
+    PFN_vkGetPhysicalDeviceSurfaceCapabilitiesKHR get_surface_capabilities = nullptr;
     VkPhysicalDeviceProperties properties{};
     VkPhysicalDeviceMemoryProperties memory{};
-    // The next layer down. Where a command comes from a KHR extension, its core name leads to it as well.
+    // The next layer down. Where a command comes from an extension, its core name leads to it as well.
     VolkDeviceTable next{};
     PFN_vkGetDeviceProcAddr next_proc = nullptr;
     // Makes a command buffer or queue that the layer obtained itself usable by the layers below.
@@ -31,7 +35,10 @@ struct Device {
 // The device of a VkDevice, VkQueue or VkCommandBuffer.
 Device& device_of(const void* dispatchable);
 
-// A device-level command. It stands in for the KHR spelling of its name too, and only where the next layer has it.
+// A command's name without KHR, EXT or AMD.
+std::string_view without_suffix(std::string_view command);
+
+// A device-level command. It stands in for its name with a suffix too, and only where the next layer has it.
 struct Hook {
     template <typename Function>
     Hook(std::string_view command, Function* hook)
@@ -46,7 +53,7 @@ struct Layer {
     std::string description; // shown by vkGetPhysicalDeviceToolProperties
     std::vector<Hook> hooks;
     // Optional: makes the state of a device, which is deleted just before the device is destroyed.
-    std::unique_ptr<Device> (*make_device)() = nullptr;
+    std::unique_ptr<Device> (*make_device)(const Layer&) = nullptr;
     // Optional: has the last word on any name without a hook, given what the next layer has for it.
     PFN_vkVoidFunction (*other_command)(std::string_view name, PFN_vkVoidFunction next) = nullptr;
     // Optional: the same for the commands of an instance.
@@ -55,14 +62,5 @@ struct Layer {
 
 // Called for each new instance. An exception fails vkCreateInstance, and its text goes to standard error.
 Layer describe_layer();
-
-// The structure of a type in a pNext chain, or null.
-template <typename Structure>
-const Structure* find_in_chain(const void* chain, VkStructureType type) {
-    const auto* link = static_cast<const VkBaseInStructure*>(chain);
-    while (link != nullptr && link->sType != type)
-        link = link->pNext;
-    return reinterpret_cast<const Structure*>(link);
-}
 
 } // namespace vksubpass::layer

@@ -268,6 +268,8 @@ void add_commands(CLI::App& app, Options& options) {
         ->add_option("RESULTS", options.files, "The output folder or results.json of each")
         ->required()
         ->expected(2);
+    command("adversary", "Run another program over the adversary, and explain each race", Command::adversary)
+        ->footer("Give the program and its arguments after --. It also takes --schedule and --fault.");
     app.require_subcommand(0, 1);
 }
 
@@ -312,6 +314,10 @@ void check_combination(const CLI::App& app, Options& options) {
         if (!selects && app.count(name) != 0)
             throw SetupError(fmt::format("{} takes no {}, but got '{}'", app.get_subcommands()[0]->get_name(), name,
                                          app.get_option(name)->results()[0]));
+    for (const CLI::Option* option :
+         options.command == Command::adversary ? app.get_options() : std::vector<const CLI::Option*>())
+        if (option->count() != 0 && option->get_name() != "--schedule" && option->get_name() != "--fault")
+            throw SetupError("adversary takes no " + option->get_name());
     if (options.command == Command::explain && options.criteria.patterns.empty())
         throw SetupError("--explain needs the name of a case; --list gives them");
     if ((options.command == Command::merge || options.command == Command::shrink) && options.output.empty())
@@ -352,8 +358,12 @@ std::optional<Options> parse_options(const std::vector<std::string>& arguments) 
     add_commands(app, options);
     app.footer(footer);
 
+    // What follows `adversary --` belongs to the other program.
+    const auto own_end = std::find(std::ranges::find(arguments, "adversary"), arguments.end(), "--");
+    if (own_end != arguments.end())
+        options.program.assign(own_end + 1, arguments.end());
     Words reversed;
-    for (const std::string& argument : arguments) {
+    for (const std::string& argument : std::span(arguments.begin(), own_end)) {
         options.deqp.used |= argument.starts_with("--deqp-") || argument == "-n";
         if (argument.starts_with("--gtest_"))
             options.gtest.arguments.push_back(argument);
@@ -369,6 +379,10 @@ std::optional<Options> parse_options(const std::vector<std::string>& arguments) 
         app.exit(answered);
         return std::nullopt;
     }
+    if (options.command == Command::adversary && options.program.empty())
+        throw SetupError("adversary needs a program to run: vksubpass adversary -- COMMAND...");
+    if (options.command != Command::adversary && !options.program.empty())
+        throw SetupError("only the command adversary takes a program after --");
     for (const std::string& argument : app.remaining(true))
         if (argument != "--")
             refuse_unknown(app, argument);
@@ -381,7 +395,8 @@ std::string output_of_refused_run(const std::vector<std::string>& arguments) {
     std::string output;
     for (size_t at = 0; at < arguments.size(); ++at) {
         const std::string& word = arguments[at];
-        if (word == "merge" || word == "compare" || word == "export" || word == "shrink" || word.starts_with("--list"))
+        if (word == "merge" || word == "compare" || word == "export" || word == "shrink" || word == "adversary" ||
+            word.starts_with("--list"))
             return "";
         if (word.starts_with("--output="))
             output = word.substr(word.find('=') + 1);

@@ -6,7 +6,7 @@
 
 namespace vksubpass {
 
-enum class Command { run, list, explain, list_devices, list_faults, fuzz, replay, shrink, merge, compare };
+enum class Command { run, list, explain, list_devices, list_faults, fuzz, replay, shrink, merge, compare, adversary };
 
 // "0.2.0+1a2b3c4d5e": the release, and a digest of the sources.
 extern const char* const program_version;
@@ -23,8 +23,9 @@ struct Options {
     Shard shard;
     std::string output;
     bool verbose = false;
-    bool chosen_outside = false;    // an outside runner chose the cases
-    std::vector<std::string> files; // of replay, shrink, merge and compare
+    bool chosen_outside = false;      // an outside runner chose the cases
+    std::vector<std::string> files;   // of replay, shrink, merge and compare
+    std::vector<std::string> program; // the command line that runs over the adversary
     bool allow_device_loss = false;
 
     struct Fuzz {

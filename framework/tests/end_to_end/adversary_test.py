@@ -36,7 +36,7 @@ class AdversaryTest(ProgramTest):
         self.assertEqual([case["name"] for case in ran if case["status"] != "Pass"], [])
         self.assertEqual([case["name"] for case in ran if case["control"] != "shown"], [])
 
-        table = self.fault_table("--only", "adversary", "--control", "out/results.json", "--sample", "1").stdout
+        table = self.fault_table("--only", "adversary", "--control", "out/results.json").stdout
         faults = [line.split()[0] for line in self.call("--list-faults").stdout.splitlines()]
         self.assertIn(f"**{len(faults)} of {len(faults)}**", table)
 
@@ -46,7 +46,7 @@ class AdversaryTest(ProgramTest):
             arguments = ("ignore_internal", "--only", column, "--control", "out/results.json", "--keep", "table.json")
             header, _, row, _ = self.fault_table(*arguments).stdout.splitlines()
         self.assertIn("| Adversary | llvmpipe |", header)
-        self.assertIn("| 3/3 |", row)
+        self.assertIn("| yes |", row)
         self.assertIn("no fault matches", self.fault_table("nonesuch", status=2).stderr)
 
     def test_its_own_calls_are_valid_and_free_of_hazards(self):

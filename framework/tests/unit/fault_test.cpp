@@ -100,8 +100,8 @@ TEST(Faults, RemoveAnIgnoredDependencyUnlessARuleRequiresIt) {
 
 TEST(Faults, DropOnlyTheBarriersAtTheirSite) {
     const layer::FaultInfo fault = named("ignore_subpass_barrier2");
-    EXPECT_FALSE(rewrite(fault, {.legacy = false}, {}));
-    EXPECT_TRUE(rewrite(fault, {.legacy = true}, {}));
+    EXPECT_FALSE(rewrite(fault, {.legacy = false}, {.in_pass = true}));
+    EXPECT_TRUE(rewrite(fault, {.legacy = true}, {.in_pass = true}));
 }
 
 } // namespace

@@ -54,7 +54,7 @@ TEST(Schedule, LeavesSynchronisedWorkAlone) {
                                     TwoCommands(reading, writing, {{execution, execution}})}) {
         const Plan plan = schedule(work.timeline, {});
         EXPECT_EQ(positions_of(plan), (Positions{work.first, work.second}));
-        EXPECT_TRUE(plan.steps[1].hidden.empty() && plan.steps[1].landing.empty() && plan.steps[0].watched.empty());
+        EXPECT_TRUE(plan.steps[1].hidden.empty() && plan.steps[1].late_writes.empty() && plan.steps[0].watched.empty());
     }
 }
 
@@ -65,12 +65,12 @@ TEST(Schedule, KeepsAnExecutionDependencyButWithholdsTheWrite) {
     EXPECT_EQ(plan.steps[1].hidden, (std::set<Change>{{{0}, 0}}));
 
     const TwoCommands late(writing, writing, {{execution, writing}});
-    EXPECT_EQ(schedule(late.timeline, {}).steps[1].landing, (std::set<Change>{{{0}, 0}}));
+    EXPECT_EQ(schedule(late.timeline, {}).steps[1].late_writes, (std::set<Change>{{{0}, 0}}));
 }
 
 TEST(Schedule, RunsAWriteToAnOpaqueResourceLate) {
     const TwoCommands work(writing, reading, {{writing, execution}});
-    EXPECT_EQ(positions_of(schedule(work.timeline, {.opaque = {0}})), (Positions{work.second, work.first}));
+    EXPECT_EQ(positions_of(schedule(work.timeline, {.multisampled = {0}})), (Positions{work.second, work.first}));
 }
 
 TEST(Schedule, CountsWhatItMustNotRace) {
@@ -197,7 +197,7 @@ private:
             const std::vector<uint8_t> real = data;
             for (const Change& change : std::views::reverse(step.hidden))
                 deltas.at(change.step).undo(data);
-            for (const Change& change : step.foreseen) {
+            for (const Change& change : step.early_writes) {
                 std::vector<uint8_t> rehearsed = real;
                 std::vector<uint8_t> ignored(cells);
                 execute(steps[change.step], rehearsed, ignored);
@@ -205,8 +205,8 @@ private:
             }
             const std::vector<uint8_t> seen = data;
             execute(step, data, memory.try_emplace(first_witness + number, cells).first->second);
-            for (const Change& change : step.landing)
-                deltas.at(change.step).land(seen, data);
+            for (const Change& change : step.late_writes)
+                deltas.at(change.step).write_late(seen, data);
             Delta(seen, real).redo(data);
             if (!step.watched.empty())
                 deltas[index] = Delta(real, data);

@@ -13,7 +13,7 @@ Delta::Delta(std::span<const uint8_t> before, std::span<const uint8_t> after) {
             continue;
         for (size_t at = begin; at < end; ++at) {
             if (before[at] != after[at])
-                changes_.push_back({static_cast<uint32_t>(at), before[at], after[at]});
+                changes_.push_back({.offset = static_cast<uint32_t>(at), .before = before[at], .after = after[at]});
         }
     }
 }
@@ -28,12 +28,12 @@ void Delta::redo(std::span<uint8_t> bytes) const {
         bytes[offset] = bytes[offset] == before ? after : bytes[offset];
 }
 
-void Delta::garble(std::span<const uint8_t> real, std::span<uint8_t> bytes) const {
+void Delta::invert(std::span<const uint8_t> real, std::span<uint8_t> bytes) const {
     for (const auto [offset, before, after] : changes_)
         bytes[offset] = real[offset] == after ? static_cast<uint8_t>(~after) : bytes[offset];
 }
 
-void Delta::land(std::span<const uint8_t> before, std::span<uint8_t> bytes) const {
+void Delta::write_late(std::span<const uint8_t> before, std::span<uint8_t> bytes) const {
     for (const Byte& change : changes_)
         bytes[change.offset] = bytes[change.offset] != before[change.offset] ? change.after : bytes[change.offset];
 }

@@ -16,9 +16,9 @@ public:
     void undo(std::span<uint8_t> bytes) const;
     void redo(std::span<uint8_t> bytes) const;
     // Inverts in `bytes` each byte that still has the step's value in `real`.
-    void garble(std::span<const uint8_t> real, std::span<uint8_t> bytes) const;
+    void invert(std::span<const uint8_t> real, std::span<uint8_t> bytes) const;
     // Writes the step's value again wherever `bytes` differs from `before`.
-    void land(std::span<const uint8_t> before, std::span<uint8_t> bytes) const;
+    void write_late(std::span<const uint8_t> before, std::span<uint8_t> bytes) const;
 
 private:
     struct Byte {

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 namespace vksubpass::adversary {
@@ -10,18 +12,27 @@ namespace vksubpass::adversary {
 struct DescriptorUse {
     uint32_t set = 0;
     uint32_t binding = 0;
+    std::optional<uint32_t> element = 0; // empty where the shader computes the index into an array
     bool reads = false;
     bool writes = false;
-    bool atomic = false; // every write is an atomic read-modify-write, and nothing else reads
+    bool atomic = false; // every access is an atomic read-modify-write
+
+    bool operator==(const DescriptorUse&) const = default;
+};
+
+struct EntryPoint {
+    std::string name;
+    uint32_t execution_model = 0;
+    std::vector<DescriptorUse> uses; // only those that an instruction which it can reach accesses
+    bool early_tests = false;
 };
 
 struct Reflection {
-    std::vector<DescriptorUse> uses; // only those that some instruction accesses
-    bool early_tests = false;
-    bool uses_addresses = false; // it reaches buffers by device address, which cannot be followed
+    std::vector<EntryPoint> entry_points;
+    std::string unfollowed; // the name of a capability through which it may reach memory in other ways, if any
 };
 
-// The module must be valid. All its functions count, whichever entry point calls them.
+// Throws std::out_of_range where an instruction is cut short.
 Reflection reflect(std::span<const uint32_t> code);
 
 } // namespace vksubpass::adversary

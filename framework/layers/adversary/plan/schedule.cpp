@@ -1,9 +1,9 @@
 #include "layers/adversary/plan/schedule.hpp"
 
-#include "layers/adversary/plan/graph.hpp"
-#include "spec/races.hpp"
+#include "layers/adversary/plan/conflicts.hpp"
+#include "layers/adversary/plan/partial_order.hpp"
 
-#include <map>
+#include <numeric>
 
 namespace vksubpass::adversary {
 namespace {
@@ -11,21 +11,6 @@ namespace {
 using spec::Event;
 using spec::Extent;
 using spec::Origin;
-
-constexpr spec::Reading reading = spec::Reading::generous;
-
-// As opposed to an access whose address a shader or a buffer's contents decide.
-bool on_own_pixel(const Event& event) {
-    return (event.scope.accesses &
-            (memory::color_attachment_read | memory::color_attachment_write | memory::depth_stencil_attachment_read |
-             memory::depth_stencil_attachment_write | memory::input_attachment_read)) != 0;
-}
-
-// One event as one step makes it.
-struct Touch {
-    uint32_t event;
-    uint32_t step;
-};
 
 struct Hazard {
     bool racy = false;    // some pair of accesses of this kind is unordered
@@ -38,30 +23,31 @@ struct Encounter {
     Hazard write_after_write;
     Hazard write_after_read;
     bool reads_elsewhere = false; // the second step may read addresses that it does not write, or the reverse
+    bool atomics = true;          // all their accesses are atomic, and so see each other whenever they run
+    uint32_t misread_layers = 0;  // the second step races as it reads its own pixels of these
 };
+
+// A load operation that clears or discards writes the pass's copy, although its event speaks of the image.
+Place place_changed_by(const Event& event) {
+    return event.origin == Origin::load ? Place{.resource = event.resource, .pass = event.pass} : place_of(event);
+}
 
 class Scheduler {
 public:
     Scheduler(const spec::Timeline& timeline, const Constraints& constraints)
-        : timeline_(timeline), events_(timeline.events()), constraints_(constraints), successors_(events_.size()) {}
+        : timeline_(timeline), events_(timeline.events()), constraints_(constraints), conflicts_(timeline, constraints),
+          steps_(conflicts_.steps), kept_(conflicts_.kept_in_order) {}
 
     Plan plan() {
-        choose_splits();
-        make_steps();
-        PartialOrder order(steps_.size());
-        for (const auto& [resource, touches] : touches_)
-            relate(touches, order);
-        for (const auto& [write, load] : ahead_of_load_)
-            order.add(write, load);
-        // Writes after reads go first, since they are the hardest to show by other means.
-        for (const bool after_read : {true, false}) {
-            for (const auto& [pair, encounter] : encounters_) {
-                if (after_read ? encounter.write_after_read.racy
-                               : encounter.read_after_write.racy || encounter.write_after_write.racy)
-                    order.add(pair.second, pair.first);
+        for (Step& step : steps_) {
+            for (const uint32_t index : step.events) {
+                if (const Event& event = events_[index]; event.origin == Origin::transition && event.discards)
+                    step.poison_after.insert({.place = place_of(event), .layers = event.layers});
             }
         }
-        return finish(order.linearise());
+        std::vector<uint32_t> sequence(steps_.size());
+        std::iota(sequence.begin(), sequence.end(), 0);
+        return finish(conflicts_.pairs.empty() ? sequence : reorder());
     }
 
 private:
@@ -73,165 +59,145 @@ private:
         auto operator<=>(const StepPair&) const = default;
     };
 
-    spec::Order order_of(uint32_t first, uint32_t second) {
-        if (!successors_[first])
-            successors_[first].emplace(timeline_, events_[first], reading);
-        return successors_[first]->order(events_[second]);
-    }
-
-    [[nodiscard]] bool can_tile(const Event& event) const {
-        return event.origin == Origin::store ||
-               (event.origin == Origin::command && !constraints_.untileable.contains(event.position));
-    }
-
-    // Splitting costs time, so commands are split only where their views or tiles are ordered differently.
-    void choose_splits() {
-        using Kind = std::tuple<uint32_t, uint32_t, uint32_t, spec::Stages, spec::Stages, bool, bool>;
-        std::map<Kind, Extent> seen;
-        for (const spec::Race& pair : spec::conflicts(timeline_, reading)) {
-            const Event& first = events_[pair.first];
-            const Event& second = events_[pair.second];
-            const Extent extent = order_of(pair.first, pair.second).memory;
-            const Kind kind = {first.position,      second.position, first.resource, first.scope.stages,
-                               second.scope.stages, first.writes,    second.writes};
-            if (seen.emplace(kind, extent).first->second != extent)
-                by_view_.insert({first.position, second.position});
-            if (extent != Extent::same_region || (on_own_pixel(first) && on_own_pixel(second)))
-                continue;
-            if (can_tile(first) && can_tile(second))
-                by_tile_.insert({first.position, second.position});
-            else
-                kept_.emplace(first.position, second.position);
+    std::vector<uint32_t> reorder() {
+        for (const Conflict& pair : conflicts_.pairs) {
+            if (!pair.racy || !note_race(pair))
+                note_order(pair);
         }
+        for (const auto& [first, second] : constraints_.in_order)
+            keep_positions_in_order(first, second);
+        PartialOrder order(steps_.size());
+        for (const auto& [step, predecessors] : predecessors_) {
+            for (const uint32_t earlier : predecessors)
+                order.append(earlier, step);
+        }
+        for (const auto& [write, load] : ahead_of_load_)
+            order.add(write, load);
+        // Writes after reads go first, since they are the hardest to show by other means.
+        for (const bool after_read : {true, false}) {
+            for (const auto& [pair, encounter] : encounters_) {
+                const bool racy = after_read ? encounter.write_after_read.racy
+                                             : encounter.read_after_write.racy || encounter.write_after_write.racy;
+                if (racy && (constraints_.schedule == Schedule::reverse || !is_readable(pair.place)))
+                    order.add(pair.second, pair.first);
+            }
+        }
+        return order.linearise();
     }
 
-    void make_steps() {
-        // For each position, its events by group of views.
-        std::map<uint32_t, std::map<uint32_t, std::vector<uint32_t>>> groups;
-        for (uint32_t index = 0; index < events_.size(); ++index) {
-            const Event& event = events_[index];
-            groups[event.position][by_view_.contains(event.position) ? 1U << event.view : ~0U].push_back(index);
-        }
-        for (const spec::Work& work : timeline_.work())
-            groups.insert({work.position, {{~0U, {}}}});
-        for (const auto& [position, by_views] : groups) {
-            for (const auto& [views, events] : by_views) {
-                const bool tiled = by_tile_.contains(position);
-                for (uint32_t tile = 0; tile < (tiled ? tile_count : 1); ++tile)
-                    add_step({position, views, tiled ? tile : whole_frame, events});
+    [[nodiscard]] bool is_readable(Place place) const { return !constraints_.multisampled.contains(place.resource); }
+
+    void keep_positions_in_order(uint32_t first, uint32_t second) {
+        const auto earlier = std::ranges::equal_range(steps_, first, {}, &Step::position);
+        for (const Step& later : std::ranges::equal_range(steps_, second, {}, &Step::position)) {
+            const auto step = static_cast<uint32_t>(&later - steps_.data());
+            for (const Step& input : earlier) {
+                predecessors_[step].insert(static_cast<uint32_t>(&input - steps_.data()));
+                inputs_[step].insert(static_cast<uint32_t>(&input - steps_.data()));
             }
         }
     }
 
-    void add_step(Step step) {
-        for (const uint32_t index : step.events) {
-            const Event& event = events_[index];
-            touches_[event.resource].push_back({index, static_cast<uint32_t>(steps_.size())});
-            if (event.origin == Origin::transition && event.discards)
-                step.poison_after.insert({place_of(event), event.layers});
-        }
-        steps_.push_back(std::move(step));
+    void note_order(const Conflict& pair) {
+        predecessors_[pair.second.step].insert(pair.first.step);
+        hazard(pair).ordered = true;
+        if (!events_[pair.second.event].writes)
+            inputs_[pair.second.step].insert(pair.first.step);
     }
 
-    // Judges every conflicting pair on one resource. A pair also counts as ordered if it is so by way of accesses in
-    // between, which is why the nearest are judged first.
-    void relate(const std::vector<Touch>& touches, PartialOrder& order) {
-        PartialOrder ordered(touches.size());
-        for (size_t j = 0; j < touches.size(); ++j) {
-            for (size_t i = j; i-- > 0;) {
-                const Touch first = touches[i];
-                const Touch second = touches[j];
-                const uint32_t tiles[] = {steps_[first.step].tile, steps_[second.step].tile};
-                const bool apart = tiles[0] != tiles[1] && tiles[0] != whole_frame && tiles[1] != whole_frame;
-                if (!spec::conflict(timeline_, events_[first.event], events_[second.event], reading) ||
-                    (apart && on_own_pixel(events_[first.event]) && on_own_pixel(events_[second.event])))
-                    continue;
-                if (!ordered.precedes(i, j)) {
-                    const Extent needed = apart ? Extent::everywhere : Extent::same_region;
-                    const spec::Order found = order_of(first.event, second.event);
-                    if (found.memory < needed && race(first, second, found.execution >= needed, order))
-                        continue;
-                    ordered.append(i, j);
-                    order.add(first.step, second.step);
-                }
-                hazard(first, second).ordered = true;
-                if (!events_[second.event].writes)
-                    inputs_[second.step].insert(first.step);
-            }
-        }
-    }
-
-    // Notes an unordered pair. Returns false if it has to be treated as an ordered one.
-    bool race(Touch first, Touch second, bool executed_in_order, PartialOrder& order) {
-        const Event& earlier = events_[first.event];
-        const Event& later = events_[second.event];
+    // Returns false if the pair has to be treated as an ordered one.
+    bool note_race(const Conflict& pair) {
+        const Event& earlier = events_[pair.first.event];
+        const Event& later = events_[pair.second.event];
         if (constraints_.pinned.contains(earlier.position) || constraints_.pinned.contains(later.position)) {
             kept_.emplace(earlier.position, later.position);
             return false;
         }
-        // The load races with that write as well. Reversing both would put the right contents back.
-        if (earlier.origin != Origin::transition && earlier.writes && writes_back_unchanged(later))
-            return false;
+        const Footprint first = conflicts_.footprint(pair.first.event);
+        const Footprint second = conflicts_.footprint(pair.second.event);
         const bool transition = earlier.origin == Origin::transition || later.origin == Origin::transition;
-        if (transition)
-            poison(later.origin == Origin::transition ? first : second, earlier.layers & later.layers);
-        else
-            hazard(first, second).racy = true;
-        if (earlier.origin == Origin::store && later.writes && !transition && !executed_in_order)
-            overtake_pass(earlier, second);
+        // Buffers that share memory see each other's bytes. Images do not.
+        if (transition || (earlier.resource != later.resource && !(first.of_buffer && second.of_buffer))) {
+            if (first.happens && second.happens)
+                poison(pair);
+            if (pair.executed_in_order)
+                predecessors_[pair.second.step].insert(pair.first.step);
+            return true;
+        }
+        // The load races with that write as well. Reversing both would put the right contents back.
+        if (earlier.writes && writes_back_unchanged(later))
+            return false;
+        hazard(pair).racy = true;
+        if (!later.writes && on_own_pixel(later) && first.happens)
+            encounter(pair).misread_layers |= earlier.layers & later.layers;
+        if ((earlier.origin == Origin::store || earlier.without_store) && later.writes && !pair.executed_in_order)
+            overtake_pass(earlier, pair.second);
         // A write whose bytes cannot be told apart can be withheld only by running its step late. The accesses that
         // could tell that from a late cache flush are ordered, and so still hold the step back.
-        const bool runs_late =
-            !transition && (constraints_.opaque.contains(earlier.resource) || writes_back_unchanged(earlier));
-        if ((executed_in_order && !runs_late) || later.scope.stages == stage::host)
-            order.add(first.step, second.step);
+        const bool runs_late = !is_readable(place_of(earlier)) || writes_back_unchanged(earlier);
+        if ((pair.executed_in_order && !runs_late) || later.scope.stages == stage::host)
+            predecessors_[pair.second.step].insert(pair.first.step);
         return true;
     }
 
-    // A write that need not wait for a pass's store, nor for anything else that the pass does with the image, can come
-    // before its load. That is how the pass's reads get to see it.
-    void overtake_pass(const Event& store, Touch write) {
+    // A write that need not wait for anything that a pass does with the image can come before its load. That is how the
+    // pass's reads get to see it.
+    void overtake_pass(const Event& last, Touch write) {
         std::vector<uint32_t> loads;
         bool is_read = false;
-        for (const Touch touch : touches_.at(store.resource)) {
-            const Event& event = events_[touch.event];
-            if (event.pass != store.pass || event.origin == Origin::transition)
+        for (const Event& event : timeline_.events_of_pass(last.pass)) {
+            if (event.resource != last.resource || event.origin == Origin::transition)
                 continue;
-            if (order_of(touch.event, write.event).execution != Extent::none)
+            const auto index = static_cast<uint32_t>(&event - events_.data());
+            if (event.position >= events_[write.event].position ||
+                conflicts_.order_of(index, write.event).execution != Extent::none)
                 return;
             is_read |= event.attachment && !event.writes;
             if (event.origin == Origin::load && !event.writes)
-                loads.push_back(touch.step);
+                std::ranges::copy(conflicts_.steps_of(index), std::back_inserter(loads));
         }
         for (const uint32_t load : is_read ? loads : std::vector<uint32_t>())
             ahead_of_load_.emplace(write.step, load);
     }
 
     [[nodiscard]] bool writes_back_unchanged(const Event& store) const {
-        return store.origin == Origin::store && std::ranges::none_of(events_, [&](const Event& event) {
-                   return event.pass == store.pass && event.resource == store.resource && event.writes &&
-                          event.origin != Origin::store && event.origin != Origin::transition;
+        return store.origin == Origin::store && !store.discards &&
+               std::ranges::none_of(timeline_.events_of_pass(store.pass), [&](const Event& event) {
+                   return event.resource == store.resource && event.writes && event.origin != Origin::store &&
+                          event.origin != Origin::transition;
                });
     }
 
-    // An access that races a layout transition reads garbage, or has its write destroyed.
-    void poison(Touch victim, uint32_t layers) {
+    // An access that races with a layout transition, or with a write to an alias, reads garbage or has its write
+    // destroyed.
+    void poison(const Conflict& pair) {
+        const Event& earlier = events_[pair.first.event];
+        const Event& later = events_[pair.second.event];
+        const Touch victim = later.origin == Origin::transition || !earlier.writes ? pair.first : pair.second;
         const Event& event = events_[victim.event];
-        Step& step = steps_[victim.step];
-        if (event.writes)
-            step.poison_after.insert({place_changed_by(event), layers});
+        const uint32_t layers = earlier.resource == later.resource ? earlier.layers & later.layers : event.layers;
+        if (conflicts_.footprint(victim.event).of_buffer)
+            kept_.emplace(earlier.position, later.position);
+        else if (event.writes)
+            steps_[victim.step].poison_after.insert({.place = place_changed_by(event), .layers = layers});
         else
-            step.poison_before.insert({place_of(event), layers});
+            steps_[victim.step].poison_before.insert({.place = place_of(event), .layers = layers});
     }
 
-    Hazard& hazard(Touch first, Touch second) {
-        const Event& later = events_[second.event];
-        Encounter& encounter = encounters_[{first.step, second.step, place_of(later)}];
-        encounter.reads_elsewhere |=
-            !on_own_pixel(later) && !constraints_.atomic.contains({later.position, later.resource});
-        if (!events_[first.event].writes)
-            return encounter.write_after_read;
-        return later.writes ? encounter.write_after_write : encounter.read_after_write;
+    Encounter& encounter(const Conflict& pair) {
+        return encounters_[{
+            .first = pair.first.step, .second = pair.second.step, .place = place_of(events_[pair.second.event])}];
+    }
+
+    Hazard& hazard(const Conflict& pair) {
+        const Event& later = events_[pair.second.event];
+        const bool atomic = conflicts_.footprint(pair.second.event).atomic;
+        Encounter& both = encounter(pair);
+        both.reads_elsewhere |= !on_own_pixel(later) && !atomic;
+        both.atomics &= atomic && conflicts_.footprint(pair.first.event).atomic;
+        if (!events_[pair.first.event].writes)
+            return both.write_after_read;
+        return later.writes ? both.write_after_write : both.read_after_write;
     }
 
     Plan finish(const std::vector<uint32_t>& sequence) {
@@ -239,7 +205,7 @@ private:
         for (uint32_t index = 0; index < sequence.size(); ++index)
             rank[sequence[index]] = index;
         for (const auto& [pair, encounter] : encounters_) {
-            if (rank[pair.first] < rank[pair.second] && !deceive(pair, encounter, rank))
+            if (rank[pair.first] < rank[pair.second] && !encounter.atomics && !show_in_order(pair, encounter, rank))
                 kept_.emplace(steps_[pair.first].position, steps_[pair.second].position);
         }
         Plan plan = {.kept_in_order = static_cast<uint32_t>(kept_.size())};
@@ -251,29 +217,37 @@ private:
     }
 
     // For two steps that run in their recorded order. Returns whether each race between them can show all the same.
-    bool deceive(const StepPair& pair, const Encounter& encounter, const std::vector<uint32_t>& rank) {
-        const auto& [raw, waw, war, reads_elsewhere] = encounter;
-        const bool readable = !constraints_.opaque.contains(pair.place.resource);
+    bool show_in_order(const StepPair& pair, const Encounter& encounter, const std::vector<uint32_t>& rank) {
+        const Hazard raw = encounter.read_after_write;
+        const Hazard waw = encounter.write_after_write;
+        const Hazard war = encounter.write_after_read;
+        Step& first = steps_[pair.first];
+        Step& second = steps_[pair.second];
+        const bool readable = is_readable(pair.place);
         // Putting a hidden change back could undo an ordered write that happened to restore the old byte.
-        const bool hide = readable && raw.racy && !raw.ordered && !(waw.ordered && reads_elsewhere);
-        const bool land = readable && waw.racy && !waw.ordered;
+        const bool hide = readable && raw.racy && !raw.ordered && !(waw.ordered && encounter.reads_elsewhere);
+        const bool garble = !readable && encounter.misread_layers != 0;
+        const bool delay = readable && waw.racy && !waw.ordered;
+        const bool advance =
+            war.racy && !war.ordered && !waw.ordered && can_run_on_trial(pair.second, pair.first, rank);
         if (hide)
-            steps_[pair.second].hidden.insert({pair.place, rank[pair.first]});
-        if (land)
-            steps_[pair.second].landing.insert({pair.place, rank[pair.first]});
-        if (hide || land)
-            steps_[pair.first].watched.insert(pair.place);
-        const bool foresee = war.racy && !war.ordered && !waw.ordered && can_rehearse(pair.second, pair.first, rank);
-        if (foresee)
-            steps_[pair.first].foreseen.insert({pair.place, rank[pair.second]});
-        return hide == raw.racy && land == waw.racy && foresee == war.racy;
+            second.hidden.insert({.place = pair.place, .step = rank[pair.first]});
+        if (garble)
+            second.poison_before.insert({.place = pair.place, .layers = encounter.misread_layers});
+        if (delay)
+            second.late_writes.insert({.place = pair.place, .step = rank[pair.first]});
+        if (hide || delay)
+            first.watched.insert(pair.place);
+        if (advance)
+            first.early_writes.insert({.place = pair.place, .step = rank[pair.second]});
+        return (hide || garble) == raw.racy && delay == waw.racy && advance == war.racy;
     }
 
     // Whether a step can run ahead of another and then be taken back.
-    bool can_rehearse(uint32_t step, uint32_t ahead_of, const std::vector<uint32_t>& rank) {
+    bool can_run_on_trial(uint32_t step, uint32_t ahead_of, const std::vector<uint32_t>& rank) {
         const auto reversible = [&](uint32_t index) {
             const Event& event = events_[index];
-            return event.origin == Origin::command && !(event.writes && constraints_.opaque.contains(event.resource));
+            return event.origin == Origin::command && (!event.writes || is_readable(place_of(event)));
         };
         return std::ranges::all_of(steps_[step].events, reversible) &&
                std::ranges::all_of(inputs_[step], [&](uint32_t input) { return rank[input] < rank[ahead_of]; });
@@ -287,45 +261,43 @@ private:
             for (const uint32_t index : step.events) {
                 const Event& event = events_[index];
                 if (event.resource != loss.place.resource || event.pass != loss.place.pass ||
-                    event.origin == Origin::transition)
+                    (event.layers & loss.layers) == 0 || event.origin == Origin::transition)
                     continue;
                 if (victim == nullptr && event.subpass == loss.subpass)
                     victim = &step;
                 if ((event.subpass < loss.subpass) == (victim != nullptr))
                     return;
-                layers |= event.subpass == loss.subpass ? event.layers : 0;
+                layers |= event.subpass == loss.subpass ? event.layers & loss.layers : 0;
             }
         }
         if (victim != nullptr)
-            victim->poison_before.insert({loss.place, layers});
+            victim->poison_before.insert({.place = loss.place, .layers = layers});
     }
 
     const spec::Timeline& timeline_;
     const std::vector<Event>& events_;
     const Constraints& constraints_;
-    std::vector<std::optional<spec::Successors>> successors_;
-    std::set<uint32_t> by_view_;
-    std::set<uint32_t> by_tile_;
-    std::vector<Step> steps_;
-    std::map<uint32_t, std::vector<Touch>> touches_; // by resource
+    Conflicts conflicts_;
+    std::vector<Step>& steps_;
+    std::set<std::pair<uint32_t, uint32_t>>& kept_;
     std::map<StepPair, Encounter> encounters_;
+    std::map<uint32_t, std::set<uint32_t>> predecessors_;   // for a step, those that must run before it
     std::map<uint32_t, std::set<uint32_t>> inputs_;         // for a step, those whose results it may rely on
     std::set<std::pair<uint32_t, uint32_t>> ahead_of_load_; // steps
-    std::set<std::pair<uint32_t, uint32_t>> kept_;          // positions
 };
 
 } // namespace
 
 Place place_of(const Event& event) {
-    return {event.resource, event.attachment ? event.pass : spec::nowhere};
-}
-
-Place place_changed_by(const Event& event) {
-    return event.origin == Origin::load ? Place{event.resource, event.pass} : place_of(event);
+    return {.resource = event.resource, .pass = event.attachment ? event.pass : spec::nowhere};
 }
 
 Plan schedule(const spec::Timeline& timeline, const Constraints& constraints) {
     return Scheduler(timeline, constraints).plan();
+}
+
+std::vector<FoundRace> find_races(const spec::Timeline& timeline, const Constraints& constraints) {
+    return Conflicts(timeline, constraints).races;
 }
 
 bool is_lost(const spec::RenderPass& pass, uint32_t attachment, uint32_t subpass) {

@@ -1,4 +1,4 @@
-// The adversary's own command buffer, in which a full barrier parts each piece of work from the next.
+// The adversary's own command buffer, with a full barrier between each piece of work and the next.
 #pragma once
 
 #include "layers/adversary/state.hpp"
@@ -28,9 +28,6 @@ public:
     void finish();
     // Forgets the work so far.
     void abandon();
-
-    [[nodiscard]] VkDeviceMemory allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags required,
-                                          VkMemoryPropertyFlags preferred) const;
 
 private:
     struct Chunk {
