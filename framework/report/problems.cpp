@@ -48,14 +48,15 @@ std::optional<Family> family_of(const Result& result) {
 
 struct Member {
     const Result* result;
+    size_t features;
     uint32_t size;
 };
 
 Problem problem_of(const Family& family, std::vector<Member> members) {
-    std::ranges::sort(members, {}, [](const Member& it) { return std::tie(it.size, it.result->name); });
+    std::ranges::sort(members, {}, [](const Member& it) { return std::tie(it.features, it.size, it.result->name); });
     Problem problem{.severity = family.severity, .subject = family.subject, .title = family.title};
     std::set<std::string_view> signatures;
-    for (const auto& [result, size] : members) {
+    for (const auto& [result, features, size] : members) {
         problem.cases.push_back(result->name);
         problem.count += std::max<uint64_t>(result->occurrences, 1);
         signatures.insert(result->signature);
@@ -76,7 +77,7 @@ void add_problems(Target target, const std::vector<Result>& cases,
         if (const std::optional<Family> family = family_of(result); family && result.target == target) {
             const Topics topics = family->severity == Severity::known ? Topics() : topics_of(result);
             families[*family].add(traits.add_failure(topics.facts, result.signature));
-            members.push_back({.result = &result, .size = topics.size});
+            members.push_back({.result = &result, .features = topics.required.size(), .size = topics.size});
             any_failure |= is_defect(result.status);
         }
     }

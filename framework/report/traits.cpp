@@ -241,10 +241,11 @@ Traits::Description Traits::describe(const Bits& failures) const {
         }
         if (rest.count() != 0)
             continue;
-        if (values.size() > 1 && condition.values.size() == values.size())
-            description.whatever.push_back(name);
-        else
+        // That a fact with two values, or one that many cases lack, makes no difference is hardly worth reading.
+        if (condition.values.size() < values.size())
             candidates.push_back(std::move(condition));
+        else if (values.size() > 2 && !values.contains("none"))
+            description.whatever.push_back(name);
     }
     const size_t count = failures.count();
     Bits passing = all_.passing;

@@ -14,8 +14,8 @@ using Sequence = std::vector<const PlannedCase*>;
 
 constexpr Seconds longest_reduction{20};
 
-// Leaves out ever smaller pieces for as long as the failure stays.
-void reduce(Sequence& sequence, const std::function<bool(const Sequence&)>& still_fails) {
+// Leaves out ever smaller pieces for as long as the failure stays. Returns false if the time ran out.
+bool reduce(Sequence& sequence, const std::function<bool(const Sequence&)>& still_fails) {
     const auto deadline = Clock::now() + longest_reduction;
     for (size_t piece = sequence.size(); piece > 1;) {
         piece = (std::min(piece, sequence.size()) + 1) / 2;
@@ -29,6 +29,7 @@ void reduce(Sequence& sequence, const std::function<bool(const Sequence&)>& stil
                 start += piece;
         }
     }
+    return Clock::now() < deadline;
 }
 
 } // namespace
@@ -65,11 +66,12 @@ Repetition repeat(const Worker& model, const Settings& settings, Sequence earlie
         earlier = on_same_device;
     else if (earlier == on_same_device || !fails_after(earlier))
         return {.account = "the simplest case did not fail again, alone or after the cases that ran before it"};
-    reduce(earlier, fails_after);
+    const char* caveat = reduce(earlier, fails_after) ? "" : ", of which some may not be needed";
     std::string names;
     for (const PlannedCase* planned : earlier)
         names += planned->item->name + " ";
-    return {.account = "the simplest case passes alone, and fails only after " + counted(earlier.size(), "other case"),
+    return {.account = "the simplest case passes alone, and fails only after " + counted(earlier.size(), "other case") +
+                       caveat,
             .command = fmt::format("vksubpass {}{} --jobs 1 {}", names, last.item->name, options_text(settings))};
 }
 

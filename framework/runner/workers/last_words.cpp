@@ -56,8 +56,28 @@ void die_of_first_signal(int /*alarm*/ = 0) {
     std::raise(first_signal);
 }
 
+// A call through a null or wild pointer leaves no frame to unwind from. This goes back
+// to the caller, and returns whether it had to.
+bool undo_wild_call([[maybe_unused]] void* context, [[maybe_unused]] void* fault_address) {
+#if defined(__linux__) && defined(__x86_64__)
+    greg_t* registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
+    if (registers[REG_RIP] == reinterpret_cast<greg_t>(fault_address)) {
+        registers[REG_RIP] = *reinterpret_cast<greg_t*>(registers[REG_RSP]);
+        registers[REG_RSP] += sizeof(greg_t);
+        return true;
+    }
+#elif defined(__linux__) && defined(__aarch64__)
+    mcontext_t& registers = static_cast<ucontext_t*>(context)->uc_mcontext;
+    if (registers.pc == reinterpret_cast<uintptr_t>(fault_address)) {
+        registers.pc = registers.regs[30];
+        return true;
+    }
+#endif
+    return false;
+}
+
 // NOLINTNEXTLINE(bugprone-exception-escape)
-void on_signal(int number, siginfo_t* info, void* /*context*/) {
+void on_signal(int number, siginfo_t* info, void* context) {
     static thread_local bool is_reporting = false;
     if (is_reporting)
         die_of_first_signal();
@@ -70,10 +90,11 @@ void on_signal(int number, siginfo_t* info, void* /*context*/) {
     // Finding the frames is not safe here: it may crash again, or wait for a lock that this thread holds.
     std::signal(SIGALRM, die_of_first_signal);
     alarm(10);
+    const bool undone = number == SIGSEGV && undo_wild_call(context, info->si_addr);
     write_whole(replies, "\n" + json_text({{"frames", interrupted_frames()}}) + "\n");
     // A fault happens again on return, and then reaches a sanitizer's handler or leaves a true core file.
     sigaction(number, &earlier_actions[number], nullptr);
-    if (info->si_code <= 0 || number == SIGTRAP)
+    if (info->si_code <= 0 || number == SIGTRAP || undone)
         die_of_first_signal();
 }
 

@@ -39,6 +39,7 @@ class Mishaps(ProgramTest):
         self.assertIn("assertion failed in the driver", cases["fatal.abort"]["findings"][0]["message"])
         self.assertEqual(cases["fatal.segfault"]["requires"], ["multiview"])
         self.assertRegex(cases["fatal.abort"]["signature"], r"^crash: signal 6 \(Aborted\) at vksubpass::die_loudly < ")
+        self.assertIn("at vksubpass::call_null", cases["fatal.segfault"]["signature"])
         self.assertRegex(cases["fatal.hang"]["findings"][0]["message"], r"(?s)backtrace .*vksubpass::hang")
 
     def test_a_hang_of_the_very_first_worker_is_timed_out(self):

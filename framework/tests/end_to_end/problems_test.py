@@ -14,7 +14,7 @@ class Problems(ProgramTest):
         problems = self.results()["problems"]
         self.assertEqual(
             [(x["count"], x["simplest"]) for x in problems],
-            [(20, "matrix.case_364"), (5, "matrix.case_391"), (1, "matrix.case_301")],
+            [(20, "matrix.case_364"), (3, "matrix.case_311"), (1, "matrix.case_301")],
         )
         self.assertCountEqual(problems[0]["only"], ["boundary: 0", "source: 0 or 1"])
         self.assertEqual(problems[0]["whatever"], ["spelling"])
@@ -35,7 +35,7 @@ class Problems(ProgramTest):
         for index in [1, 2, 3]:
             self.call(*MATRIX, "--shard", f"{index}/3", "--output", f"s{index}", status=1)
         self.call("merge", "s1", "s2", "s3", "--output", "out", status=1)
-        self.assertEqual([problem["count"] for problem in self.results()["problems"]], [20, 5])
+        self.assertEqual([problem["count"] for problem in self.results()["problems"]], [20, 3])
 
     def test_a_case_that_cannot_fail_has_not_passed(self):
         text = self.call("wrong.cannot_fail", "--output", "out").stdout
