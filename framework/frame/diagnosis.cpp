@@ -10,11 +10,6 @@ namespace {
 // The cells that the search for a wrong order may simulate, so that it ends within a second or so.
 constexpr uint64_t search_budget = 40'000'000;
 
-bool is_in_area(const Frame& frame, uint32_t cell) {
-    const uint32_t within = cell % frame.cells_per_layer();
-    return within % frame.size.width >= frame.margin && within / frame.size.width >= 2 * frame.margin;
-}
-
 // What a cell holds if the step `late` runs just after the step `overtaker`.
 uint32_t value_if_overtaken(const Program& program, Round round, const WrongData& wrong, uint32_t late,
                             uint32_t overtaker) {
@@ -112,7 +107,7 @@ std::optional<WrongData> find_wrong_data(const Program& program, std::span<const
             if (judged[cell] == expected[plane][cell])
                 continue;
             const uint32_t layer = cell / frame.cells_per_layer();
-            const bool in_area = is_in_area(frame, cell);
+            const bool in_area = frame.is_in_area(cell);
             if (planes[plane].undefined.has(layer, in_area)) {
                 judged[cell] = expected[plane][cell];
             } else if (WrongData& kind = found[planes[plane].unclear.has(layer, in_area) ? 1 : 0]; kind.count++ == 0) {

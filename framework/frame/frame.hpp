@@ -274,6 +274,9 @@ struct Frame {
 
     [[nodiscard]] uint32_t cells_per_layer() const { return size.width * size.height; }
     [[nodiscard]] uint32_t cells() const { return cells_per_layer() * layers; }
+    [[nodiscard]] bool is_in_area(uint32_t cell) const {
+        return cell % size.width >= margin && cell % cells_per_layer() / size.width >= 2 * margin;
+    }
     [[nodiscard]] uint32_t all_layers() const { return ~0U >> (32 - layers); }
     [[nodiscard]] VkRect2D render_area() const {
         return {.offset = {.x = static_cast<int32_t>(margin), .y = static_cast<int32_t>(2 * margin)},

@@ -3,6 +3,7 @@
 
 #include "base/errors.hpp"
 #include "frame/complaint.hpp"
+#include "frame/shader_modules.hpp"
 #include "frame/structure.hpp"
 #include "spec/rules.hpp"
 
@@ -186,7 +187,9 @@ private:
             const VkImageAspectFlags aspects = spec::aspects_of(pass.attachments[input.attachment].format);
             const VkImageAspectFlagBits read =
                 as_bit(each_aspect(input.aspects != 0 ? input.aspects : aspects).front());
-            require((input.aspects & ~aspects) == 0 && shaders_can_read(input.layout_of(read), read),
+            require((input.aspects & ~aspects) == 0 && shaders_can_read(input.layout_of(read), read) &&
+                        !among(input.layout,
+                               {VK_IMAGE_LAYOUT_DEPTH_ATTACHMENT_OPTIMAL, VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL}),
                     "in subpass {}, input attachment {} has an aspect or layout that cannot be read", number,
                     input.attachment);
         }
@@ -235,8 +238,17 @@ private:
         else if (const auto* next = step.as<NextSubmission>(); next != nullptr && next->wait_stages != 0)
             check_scopes({{next->signal_stages}, {next->wait_stages}}, next->legacy, false);
         else if (const auto* draw = step.as<Draw>())
-            require(!step.is_multiview() || draw->transform_feedback_buffer == nowhere,
-                    "multiview forbids transform feedback");
+            check_draw(step, *draw);
+    }
+
+    void check_draw(const Step& step, const Draw& draw) const {
+        require(!step.is_multiview() || draw.transform_feedback_buffer == nowhere,
+                "multiview forbids transform feedback");
+        const bool tests_early =
+            draw.tests_fragments() && modules_of(program_, step, false).back().access != "late_tests";
+        require(!tests_early || (step.description().flags &
+                                 ~VK_SUBPASS_DESCRIPTION_RASTERIZATION_ORDER_ATTACHMENT_COLOR_ACCESS_BIT_EXT) == 0,
+                "rasterization order for depth or stencil forbids early fragment tests");
     }
 
     void check_scopes(const spec::Masks& masks, bool legacy, bool with_host) const {

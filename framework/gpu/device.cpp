@@ -60,7 +60,7 @@ std::vector<const char*> require_extensions(const Adapter& adapter, const Featur
     if (adapter.has_extension(VK_KHR_PORTABILITY_SUBSET_EXTENSION_NAME))
         names.push_back(VK_KHR_PORTABILITY_SUBSET_EXTENSION_NAME);
     // Only the validation layer has this extension's commands, so they lead to its library.
-    if (adapter.is_null())
+    if (adapter.is_null() && adapter.validated)
         names.push_back(VK_EXT_VALIDATION_CACHE_EXTENSION_NAME);
     return names;
 }

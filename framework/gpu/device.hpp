@@ -29,6 +29,7 @@ struct Adapter {
     uint32_t api_version = 0;
     std::vector<VkExtensionProperties> extensions;
     std::vector<VkQueueFamilyProperties> queue_families;
+    bool validated = false; // the validation layer is in the chain
 };
 
 struct Device {

@@ -132,7 +132,7 @@ Instance::~Instance() {
 std::vector<Adapter> Instance::adapters() const {
     std::vector<Adapter> all;
     for (VkPhysicalDevice physical : enumerate<VkPhysicalDevice>(vkEnumeratePhysicalDevices, handle_))
-        all.emplace_back(handle_, physical, options_.api_version);
+        all.emplace_back(handle_, physical, options_.api_version).validated = options_.validated;
     return all;
 }
 

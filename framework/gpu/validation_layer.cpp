@@ -122,6 +122,10 @@ ValidationSetup::ValidationSetup(bool null_driver) {
         environment.set("VK_LAYER_ENABLES", "VALIDATION_CHECK_ENABLE_SYNCHRONIZATION_VALIDATION_QUEUE_SUBMIT");
 }
 
+std::span<const std::pair<const char*, const char*>> validation_settings() {
+    return own_settings;
+}
+
 ValidationSetup::~ValidationSetup() {
     std::error_code ignored;
     remove_all(manifest_copy_, ignored);

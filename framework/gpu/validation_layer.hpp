@@ -30,6 +30,9 @@ private:
     std::filesystem::path manifest_copy_; // a temporary folder
 };
 
+// The environment variables that the layer is given, each with its value.
+std::span<const std::pair<const char*, const char*>> validation_settings();
+
 // The release that the layer's library gives as its own. Throws SetupError where the layer is not in the chain.
 uint32_t loaded_release(const Adapter& adapter);
 

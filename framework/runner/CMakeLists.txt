@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp protocols/*.cpp workers/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/backtrace\\.cpp$")
-add_folder_library(runner STATIC gpu report CLI11::CLI11 GTest::gtest reproc ${RE2_LIBRARY} Threads::Threads)
+add_folder_library(runner STATIC export gpu report CLI11::CLI11 GTest::gtest reproc ${RE2_LIBRARY} Threads::Threads)
 target_sources(runner PRIVATE ${sources} ${CMAKE_CURRENT_BINARY_DIR}/version.cpp)
 target_include_directories(runner SYSTEM PRIVATE ${RE2_INCLUDE_DIR})
 embed_text(runner ${PROJECT_SOURCE_DIR}/suites/quick.txt)

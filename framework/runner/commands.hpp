@@ -10,6 +10,7 @@ namespace vksubpass {
 int run_fuzz(const Options& options, OutputFolder* output);
 int run_replay(Options options, OutputFolder* output);
 int run_shrink(Options options);
+int run_export(Options options);
 int run_merge(const Options& options);
 int run_compare(const Options& options);
 int run_over_adversary(const Options& options);

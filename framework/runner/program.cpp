@@ -55,6 +55,8 @@ int carry_out(const Options& options) {
         return run_replay(options, claim_output(options).get());
     case Command::shrink:
         return run_shrink(options);
+    case Command::export_case:
+        return run_export(options);
     case Command::merge:
         return run_merge(options);
     case Command::compare:

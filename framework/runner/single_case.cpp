@@ -3,6 +3,7 @@
 #include "base/platform.hpp"
 #include "base/text.hpp"
 #include "cases/shrink.hpp"
+#include "export/export.hpp"
 #include "runner/case_run.hpp"
 #include "runner/commands.hpp"
 #include "runner/repetition.hpp"
@@ -36,6 +37,20 @@ std::optional<Target> chosen_target(const Options& options) {
     return targets.empty() ? std::nullopt : std::optional(*targets.begin());
 }
 
+// Writes the case and its program, under names that replace nothing. Returns the case's file.
+std::filesystem::path write_case(const Options& options, const Generator& generator, const Specimen& specimen,
+                                 const Result& result) {
+    const std::filesystem::path folder = options.output;
+    const std::filesystem::path file =
+        write_new_file(folder / "case.json", saved_case_text(generator, specimen, options.settings.seed, result));
+    std::cout << fmt::format("wrote {}\n", file.string()) << std::flush;
+    const std::string name = std::filesystem::path(options.files[0]).filename().string();
+    const std::filesystem::path program =
+        write_new_file(folder / "main.c", exported_program(specimen, name, options.settings));
+    std::cout << fmt::format("wrote {}\n", program.string());
+    return file;
+}
+
 } // namespace
 
 SavedCase named_or_saved(const std::string& name_or_file, const Options& options) {
@@ -58,6 +73,14 @@ int run_replay(Options options, OutputFolder* output) {
     std::cout << printable(explanation(planned)) << "\n";
     return run_cases(options, output,
                      {.cases = {planned}, .part = {.selection = "replay " + shell_word(options.files[0])}});
+}
+
+int run_export(Options options) {
+    const SavedCase saved = named_or_saved(options.files[0], options);
+    options.settings.seed = saved.seed;
+    create_directories(std::filesystem::path(options.output));
+    write_case(options, *saved.generator, *saved.specimen, {});
+    return 0;
 }
 
 int run_shrink(Options options) {
@@ -98,14 +121,12 @@ int run_shrink(Options options) {
         shrink(failure, run_candidate, longest_shrink);
     });
 
-    const std::filesystem::path file =
-        write_new_file(std::filesystem::path(options.output) / "case.json",
-                       saved_case_text(generator, *failure.specimen, saved.seed, failure.result));
+    const std::filesystem::path file = write_case(options, generator, *failure.specimen, failure.result);
     failure.result.name = fmt::format("replay.{}", generator.kind);
     failure.result.again = fmt::format("vksubpass replay {} {}", shell_word(file.string()), run.report.options);
     std::cout << "\n"
               << printable(indented(failure.specimen->explain(), "  ")) << "\n"
-              << in_full(failure.result) << fmt::format("\nwrote {} after {}\n", file.string(), counted(tries, "run"));
+              << in_full(failure.result) << fmt::format("\nreduced in {}\n", counted(tries, "run"));
     if (const std::string reason = stop_reason(); !reason.empty()) {
         complain("the case is not fully reduced: " + reason);
         return exit_failed;

@@ -192,6 +192,11 @@ void PassBuilder::separate_layouts() {
         std::ranges::for_each(one.inputs, split_reference);
         split_reference(one.depth_stencil);
         split_reference(one.depth_stencil_resolve);
+        // An input cannot have this layout, even one of which only the stencil is read.
+        for (spec::Reference& input : one.inputs) {
+            if (input.layout == VK_IMAGE_LAYOUT_DEPTH_ATTACHMENT_OPTIMAL)
+                input.layout = one.depth_stencil.layout = VK_IMAGE_LAYOUT_GENERAL;
+        }
     }
 }
 

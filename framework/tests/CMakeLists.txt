@@ -18,6 +18,10 @@ find_file(LAVAPIPE_MANIFEST NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd
 find_path(VALIDATION_LAYER_DIR VkLayer_khronos_validation.json HINTS ENV VULKAN_SDK
           PATH_SUFFIXES share/vulkan/explicit_layer.d)
 set(environment VK_LOADER_LAYERS_DISABLE=~implicit~ CPACK=${CMAKE_CPACK_COMMAND} LD_LIBRARY_PATH=${LOADER_DIR})
+# For the exported programs.
+find_library(VULKAN_LIBRARY vulkan)
+get_target_property(vulkan_include Vulkan::Headers INTERFACE_INCLUDE_DIRECTORIES)
+list(APPEND environment C_COMPILER=${CMAKE_C_COMPILER} VULKAN_INCLUDE=${vulkan_include} VULKAN_LIBRARY=${VULKAN_LIBRARY})
 # The tests crash and hang their driver, so where lavapipe is to be found it is the only one that they see.
 if(LAVAPIPE_MANIFEST)
   list(APPEND environment VK_DRIVER_FILES=${LAVAPIPE_MANIFEST})

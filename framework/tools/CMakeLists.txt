@@ -6,3 +6,6 @@ target_link_libraries(vksubpass_matrix PRIVATE suites)
 
 add_executable(vksubpass_ambiguities ambiguities.cpp)
 target_link_libraries(vksubpass_ambiguities PRIVATE spec)
+
+add_executable(vksubpass_facts facts.cpp)
+target_link_libraries(vksubpass_facts PRIVATE suites)

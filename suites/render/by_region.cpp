@@ -3,14 +3,22 @@
 // - Those that can reach a distant pixel, under a global one. A tiler that merges the subpasses fails these.
 // - The flag beside a stage outside framebuffer space, where it must weaken nothing.
 // - By-region and global dependencies side by side, in a chain, per sample, and between render passes.
+// - All of that again on a framebuffer of several bins, and the textbook cases on a megapixel.
 #include "judges/scenario_suite.hpp"
+#include "render/sizes.hpp"
 
 namespace vksubpass {
 
 SUITE(by_region, "By-region dependencies order a pixel with itself, and global ones with every other.") {
     const auto add_tiled = [&](std::string name, Scenario scenario) {
         scenario.size = {72, 40};
-        add(std::move(name), std::move(scenario));
+        add(name, scenario);
+        scenario.size = wide;
+        scenario.spelling = Spelling::rp2;
+        add_if_possible("wide_" + name, scenario);
+        scenario.size = megapixel;
+        if (name.starts_with("textbook_"))
+            add("megapixel_" + name, scenario);
     };
 
     for (const Hazard& pair : hazards()) {

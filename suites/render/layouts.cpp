@@ -2,7 +2,9 @@
 // - Every hazard on an attachment with each use in its optimal layout, between subpasses and across the boundary.
 // - Transitions at the start and end of the pass that only the implicit dependencies order: for colour, depth and
 //   stencil, for an attachment that is first used late or last used early, and beside an explicit dependency elsewhere.
+// - Attachments that stay on the tile through their transitions, on several bins and on a megapixel.
 #include "judges/scenario_suite.hpp"
+#include "render/sizes.hpp"
 
 namespace vksubpass {
 
@@ -14,6 +16,22 @@ SUITE(layouts, "Automatic layout transitions take their place within explicit an
     for (const Hazard& pair : hazards()) {
         if (pair.on_attachment() && pair.first.type->use != pair.second.type->use)
             add(pair.name(), with(pair.across(), Layouts::optimal));
+    }
+    for (const Hazard& pair :
+         {hazard("color_write", "color_input_read"), hazard("color_input_read", "color_write"),
+          hazard("depth_late_write", "depth_input_read"), hazard("depth_input_read", "depth_early_write"),
+          hazard("stencil_late_write", "stencil_input_read")}) {
+        Scenario scenario = with(pair.across({.flags = by_region}), Layouts::transitioned);
+        scenario.size = wide;
+        add("wide_" + pair.name(), scenario);
+    }
+    // A driver that compresses the attachment must undo that for the transition.
+    for (const Hazard& pair : {hazard("color_write", "fragment_sampled_read", Boundary::outgoing),
+                               hazard("depth_late_write", "depth_sampled_read", Boundary::outgoing)}) {
+        Scenario scenario = with(pair.distant().across(), Layouts::optimal);
+        scenario.size = megapixel;
+        scenario.spelling = Spelling::rp2;
+        add("megapixel_outgoing_" + pair.name(), scenario);
     }
     for (const Boundary boundary : {Boundary::incoming, Boundary::outgoing}) {
         for (const Hazard& pair : hazards(boundary)) {

@@ -1,9 +1,10 @@
 // A self-dependency orders nothing itself: it permits a pipeline barrier within the subpass, which does.
-// - Each operation across vkCmdPipelineBarrier and vkCmdPipelineBarrier2; by region where it starts in framebuffer
-// space.
+// - Each operation across vkCmdPipelineBarrier and vkCmdPipelineBarrier2, by region in framebuffer space.
 // - Attachments that are both written and read, through memory and image barriers, per view, and as a feedback loop.
 // - Two barriers under two self-dependencies, and one in a later subpass.
+// - Rasterization-order attachment access, which takes the place of both the self-dependency and the barrier.
 #include "judges/scenario_suite.hpp"
+#include "render/sizes.hpp"
 
 namespace vksubpass {
 
@@ -30,6 +31,10 @@ SUITE(self_dependency, "Pipeline barriers within a subpass order its draws.") {
             views.view_masks = {0b101};
             add("view_local_" + name, views);
 
+            Scenario tiled = across(pair, barrier);
+            tiled.size = wide;
+            add("wide_" + name, tiled);
+
             Scenario later = across(pair, barrier);
             later.subpasses.insert(later.subpasses.begin(), {op("color_write", 1)});
             later.dependencies[0].src = later.dependencies[0].dst = 1;
@@ -44,6 +49,15 @@ SUITE(self_dependency, "Pipeline barriers within a subpass order its draws.") {
             {.subpasses = {{vertex_write, op(barrier), fragment_read, color_write, op(barrier), input_read}},
              .dependencies = {{0, 0, vertex_write.type->scope, fragment_read.type->scope},
                               {0, 0, color_write.type->scope, input_read.type->scope, by_region}}});
+    }
+
+    // It forbids early fragment tests.
+    for (const std::string aspect : {"color", "depth", "stencil"}) {
+        const Hazard pair = hazard(aspect == "color" ? "color_write" : aspect + "_late_write", aspect + "_input_read");
+        Scenario scenario = {.subpasses = {{pair.first, pair.second}}, .rasterization_order = true};
+        add("rasterization_order_" + pair.name(), scenario);
+        scenario.size = wide;
+        add("wide_rasterization_order_" + pair.name(), scenario);
     }
 }
 

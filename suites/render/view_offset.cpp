@@ -5,6 +5,7 @@
 // - View-global dependencies, alone and beside view-local ones; several offsets at once; chains of offsets.
 // Between two framebuffer-space stages the specification is unclear about a non-zero offset, and such cases only warn.
 #include "judges/scenario_suite.hpp"
+#include "render/sizes.hpp"
 
 #include <fmt/format.h>
 #include <limits>
@@ -131,8 +132,21 @@ SUITE(view_offset, "View-local dependencies order each view with the one that vi
     Dependency tiled = local(0, 1, 0);
     tiled.flags |= by_region;
     for (const Hazard& pair :
-         {hazard("color_write", "color_input_read"), hazard("depth_late_write", "depth_input_read"), pairs[3]})
-        add("by_region_" + pair.name(), in_views(pair.across(tiled), {0b111, 0b111}));
+         {hazard("color_write", "color_input_read"), hazard("depth_late_write", "depth_input_read"), pairs[3]}) {
+        Scenario scenario = in_views(pair.across(tiled), {0b111, 0b111});
+        add("by_region_" + pair.name(), scenario);
+        scenario.size = wide;
+        add("wide_by_region_" + pair.name(), scenario);
+    }
+
+    // Over several bins. Most tilers lack vertex-stage stores, and neither of these pairs needs them.
+    for (const Hazard& pair : {pairs[2], pairs[3]}) {
+        for (const int32_t offset : {-1, 0, 1}) {
+            Scenario scenario = offset_by(pair, offset, 0b11, 0b11);
+            scenario.size = wide;
+            add(fmt::format("wide_{}_{}", signed_name(offset), pair.name()), scenario);
+        }
+    }
 }
 
 } // namespace vksubpass

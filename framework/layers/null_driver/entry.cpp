@@ -14,9 +14,11 @@
 namespace vksubpass::null_driver {
 namespace {
 
+// One count for all types, so that the exporter can tell every object by its handle.
+std::atomic<uint64_t> last;
+
 template <class Handle>
 void new_handles(Handle* handles, uint32_t count) {
-    static std::atomic<uint64_t> last;
     std::generate_n(handles, count, [] { return std::bit_cast<Handle>(++last); });
 }
 

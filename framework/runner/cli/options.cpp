@@ -261,6 +261,11 @@ void add_commands(CLI::App& app, Options& options) {
         ->allow_extra_args(false);
     shrink.flag("--allow-device-loss", "Go on even though each step may hang the GPU or lose the device",
                 [&] { options.allow_device_loss = true; });
+    command("export", "Write a case to --output as a C program that needs only Vulkan", Command::export_case)
+        ->add_option("NAME|FILE", options.files, "A listed or a saved case")
+        ->required()
+        ->expected(1)
+        ->allow_extra_args(false);
     command("merge", "Combine the results of shards into one report, in --output", Command::merge)
         ->add_option("RESULTS", options.files, "Output folders or results.json files")
         ->required();
@@ -320,7 +325,9 @@ void check_combination(const CLI::App& app, Options& options) {
             throw SetupError("adversary takes no " + option->get_name());
     if (options.command == Command::explain && options.criteria.patterns.empty())
         throw SetupError("--explain needs the name of a case; --list gives them");
-    if ((options.command == Command::merge || options.command == Command::shrink) && options.output.empty())
+    if ((options.command == Command::merge || options.command == Command::shrink ||
+         options.command == Command::export_case) &&
+        options.output.empty())
         throw SetupError(app.get_subcommands()[0]->get_name() + " needs --output");
     if (app.count("--schedule") != 0 && !options.settings.adversary && selects)
         throw SetupError("--schedule needs --adversary");

@@ -6,7 +6,20 @@
 
 namespace vksubpass {
 
-enum class Command { run, list, explain, list_devices, list_faults, fuzz, replay, shrink, merge, compare, adversary };
+enum class Command {
+    run,
+    list,
+    explain,
+    list_devices,
+    list_faults,
+    fuzz,
+    replay,
+    shrink,
+    export_case,
+    merge,
+    compare,
+    adversary
+};
 
 // "0.2.0+1a2b3c4d5e": the release, and a digest of the sources.
 extern const char* const program_version;
@@ -24,7 +37,7 @@ struct Options {
     std::string output;
     bool verbose = false;
     bool chosen_outside = false;      // an outside runner chose the cases
-    std::vector<std::string> files;   // of replay, shrink, merge and compare
+    std::vector<std::string> files;   // of replay, shrink, export, merge and compare
     std::vector<std::string> program; // the command line that runs over the adversary
     bool allow_device_loss = false;
 

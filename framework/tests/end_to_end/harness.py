@@ -13,6 +13,8 @@ from typing import Any
 SOURCE = Path(__file__).resolve().parents[3]
 REAL = Path(os.environ["VKSUBPASS"]).resolve()
 MOCK = REAL.with_stem("vksubpass_mock")
+# The environment for a driver that executes nothing.
+NULL_DRIVER = {"VK_DRIVER_FILES": str(next((REAL.parents[1] / "lib/vksubpass").rglob("*null*.json")))}
 # For a device: it would confuse each format.
 HOSTILE_NAME = "<img id=injected src=x>, \"a\" & 'b' </script><!-- ]]> %RESULTS%"
 

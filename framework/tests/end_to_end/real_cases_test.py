@@ -4,7 +4,7 @@ import os
 import subprocess
 import tarfile
 
-from harness import REAL, ProgramTest
+from harness import NULL_DRIVER, REAL, ProgramTest
 
 SAMPLE = ["by_region", "--shard", "1/3", "--repeat", "1"]
 
@@ -47,3 +47,13 @@ class RealCases(ProgramTest):
         }
         self.assertLessEqual(outside, {"libc", "libm", "libdl", "librt", "libpthread"})
         self.call("usage", *SAMPLE, "--adversary")
+
+    def test_no_case_passes_on_a_driver_that_executes_nothing(self):
+        self.call("--validation", "off", "--repeat", "1", "--output", "out", status=1, **NULL_DRIVER)
+        self.assertEqual(set(self.statuses().values()) - {"Skip"}, {"Fail"})
+        self.assertLess(list(self.statuses().values()).count("Skip"), 200)
+
+    def test_the_textbook_cases_fail_without_their_dependencies(self):
+        faulty = ("--adversary", "--fault", "ignore_dependencies")
+        self.call("*.textbook_*", "applications.khronos_*", *faulty, "--output", "out", status=1)
+        self.assertEqual(set(self.statuses().values()), {"Fail"})

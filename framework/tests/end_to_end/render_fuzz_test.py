@@ -18,17 +18,16 @@ class RenderFuzz(ProgramTest):
         faulty = ("--adversary", "--fault", "ignore_internal")
         self.call(*FUZZ, *faulty, "--count", "3", status=1)
         saved = sorted(self.folder.glob("out/cause.*.json"))
-        cases = [json.loads(file.read_text(encoding="utf-8"))["case"] for file in saved]
-        self.assertIn((2, 1), [(len(case["subpasses"]), len(case["dependencies"])) for case in cases])
+        passes = [json.loads(file.read_text(encoding="utf-8"))["case"]["render_passes"][0] for file in saved]
+        self.assertIn((2, 1), [(len(one["subpasses"]), len(one["dependencies"])) for one in passes])
         self.assertIn("wrong data", self.call("replay", saved[0], *faulty, status=1).stdout)
         self.call("replay", saved[0], "--adversary")
 
-    def test_the_saved_inputs_of_driver_bugs_still_run(self):
+    def test_saved_cases_of_format_1_still_run(self):
         inputs = SOURCE / "suites/expectations/driver-inputs"
-        for name in ("counter-after-copy", "clear-then-input"):
-            self.call("replay", inputs / f"{name}.json")
-        layered = self.call("replay", inputs / "layered-input.json", status=1)
-        self.assertIn("layer 0's value, expected layer 1's", layered.stdout)
+        released = (SOURCE / "framework/tests/fixtures/released/cases").iterdir()
+        for file in (inputs / "counter-after-copy.json", inputs / "clear-then-input.json", *released):
+            self.call("replay", file, "--adversary")
 
     def test_features_divide_the_scenarios(self):
         def skipped(*condition):

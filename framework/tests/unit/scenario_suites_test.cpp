@@ -2,8 +2,11 @@
 #include "frame/json.hpp"
 #include "frame/soundness.hpp"
 #include "frame/validity.hpp"
+#include "judges/frame_check.hpp"
 #include "judges/scenario_suite.hpp"
+#include "render/surroundings.hpp"
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -38,6 +41,54 @@ void check_case(const std::string& name, const Program& program) {
 
 TEST(RenderCases, AreValidAndSoundAndRaceWithoutTheirDependency) {
     each_driver_case(check_case);
+}
+
+TEST(ApplicationMistakes, AreValidAndCertainToRace) {
+    const std::vector<Case> cases = std::ranges::find(suites(), "application_mistakes", &Suite::name)->cases();
+    ASSERT_FALSE(cases.empty());
+    for (const Case& one : cases) {
+        const std::unique_ptr<Check> check = one.build();
+        const Program& program = dynamic_cast<const FrameCheck&>(*check).program();
+        EXPECT_NO_THROW(FrameCheck::accept(program.frame(), Target::layer)) << one.name;
+        EXPECT_FALSE(spec::races(FrameTimeline(program), spec::Reading::generous).empty()) << one.name;
+    }
+}
+
+// Reads the cases back, and does not trust the suite's own account of what it has covered.
+TEST(Surroundings, EachOperationMeetsEachValueOnEitherSideOfEachBoundary) {
+    using Meeting = std::tuple<Boundary, const OperationType*, int, size_t>;
+    std::set<Meeting> met;
+    for (const NamedScenario& named :
+         std::ranges::find(scenario_suites(), "surroundings", &ScenarioSuite::name)->list()) {
+        const Scenario& scenario = named.scenario;
+        std::vector<Operation> operations;
+        scenario.each_operation([&](const Operation& one, bool) { operations.push_back(one); });
+        const Boundary boundary = !scenario.before.empty()         ? Boundary::incoming
+                                  : !scenario.after.empty()        ? Boundary::outgoing
+                                  : scenario.subpasses.size() == 1 ? Boundary::barrier
+                                                                   : Boundary::subpasses;
+        const Hazard pair = {operations.front(), operations.back(), boundary};
+        for (size_t level = 0; level < levels().size(); ++level) {
+            Scenario again = scenario, plain = plain_scenario(pair);
+            levels()[level].apply(again, pair);
+            if (again == scenario && try_level(plain, pair, levels()[level]))
+                met.insert({{boundary, pair.first.type, 0, level}, {boundary, pair.second.type, 1, level}});
+        }
+    }
+    std::set<std::string> missing;
+    for (const Boundary boundary : {Boundary::subpasses, Boundary::incoming, Boundary::outgoing, Boundary::barrier}) {
+        for (const Hazard& pair : hazards(boundary)) {
+            for (size_t level = 0; level < levels().size(); ++level) {
+                for (const auto& [side, type] : {std::pair(0, pair.first.type), std::pair(1, pair.second.type)}) {
+                    Scenario plain = plain_scenario(pair);
+                    if (!met.contains({boundary, type, side, level}) && try_level(plain, pair, levels()[level]))
+                        missing.insert(fmt::format("{} {} {} {}", static_cast<int>(boundary), type->name, side,
+                                                   levels()[level].name));
+                }
+            }
+        }
+    }
+    EXPECT_EQ(missing, std::set<std::string>());
 }
 
 TEST(RenderCases, ComeBackTheSameFromJson) {

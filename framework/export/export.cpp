@@ -1,0 +1,144 @@
+#include "export/export.hpp"
+
+#include "base/text.hpp"
+#include "export/c_transcript.hpp"
+#include "export/preamble.hpp"
+#include "frame/validity.hpp"
+#include "gpu/loader_environment.hpp"
+#include "gpu/render/executor.hpp"
+#include "gpu/render/support.hpp"
+#include "gpu/usage_call.hpp"
+#include "judges/frame_check.hpp"
+#include "judges/hazard_check.hpp"
+#include "judges/render_check.hpp"
+#include "judges/usage_check.hpp"
+
+#include <fmt/format.h>
+
+namespace vksubpass {
+namespace {
+
+using namespace exporter;
+
+constexpr uint32_t all_views = 32;
+constexpr int runs = 20; // a race need not show every time
+
+std::unique_ptr<gpu::Instance> null_instance(uint32_t views) {
+    ScopedEnvironment environment;
+    gpu::isolate_null_driver(environment);
+    auto instance = std::make_unique<gpu::Instance>(gpu::InstanceOptions{.null_driver = true, .null_views = views});
+    const std::vector<gpu::Adapter> adapters = instance->adapters();
+    const auto null = std::ranges::find_if(adapters, &gpu::Adapter::is_null);
+    if (null == adapters.end())
+        throw SetupError("the null driver did not load; VK_LOADER_DEBUG=driver says more");
+    instance->choose(*null);
+    return instance;
+}
+
+std::string assembled(std::string_view preamble, const CTranscript& transcript, std::string_view verdict) {
+    return fmt::format("{}\n/* Defined at the end. */\n{}\nint main(void) {{\n{}\n"
+                       "    if ({})\n        return WRONG;\n    printf(\"right\\n\");\n    return RIGHT;\n}}\n{}",
+                       preamble, transcript.declarations(), transcript.body(), verdict, transcript.definitions());
+}
+
+void require_limits(CTranscript& transcript, const Program& program, const Features& features) {
+    for (const gpu::Limit& limit : gpu::limits_for(program, features))
+        transcript.line(limit_requirement(limit.structure, limit.type, limit.member, ">=", limit.needed));
+}
+
+// The judge is asked what it would make of each hazard, and of silence.
+LayerExpectation hazards_expected(const Program& program) {
+    LayerExpectation expected = {.prefix = "SYNC-HAZARD-", .synchronization = true, .null_driver_views = all_views};
+    const bool owed = judge_hazards(program, {}).status == Status::fail;
+    for (const char* hazard : {"READ-AFTER-WRITE", "WRITE-AFTER-READ", "WRITE-AFTER-WRITE", "READ-RACING-WRITE",
+                               "WRITE-RACING-READ", "WRITE-RACING-WRITE"}) {
+        const gpu::Message message = {.id = expected.prefix + hazard};
+        const bool accepted = judge_hazards(program, {&message, 1}).status != Status::fail;
+        if (accepted || owed)
+            (accepted && owed ? expected.due : expected.tolerated).push_back(message.id);
+    }
+    return expected;
+}
+
+std::string export_frame(const FrameCheck& check, const std::string& head, const Settings& settings) {
+    const Program& program = check.program();
+    const Features features = features_of(program);
+    const bool for_driver = check.target() == Target::driver, judges_bytes = for_driver && !settings.record_only;
+    const std::unique_ptr<gpu::Instance> instance = null_instance(all_views);
+    CTranscript transcript(instance->device(features));
+    transcript.line("create_instance();");
+    transcript.line("const VkPhysicalDeviceProperties properties = choose_device();");
+    transcript.line("(void)properties;");
+    transcript.line(device_creation(features, 0));
+    require_limits(transcript, program, features);
+    if (judges_bytes &&
+        std::ranges::any_of(program.steps(), [](const Step& step) { return step.slow && step.shader() != nullptr; })) {
+        transcript.comment(
+            "On a GPU, a shader that others must wait for idles first, which gives a race the time to show");
+        transcript.line(
+            fmt::format("const uint32_t spin = properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU ? {} : {};",
+                        on_software.spin, on_gpu.spin));
+    } else if (for_driver) {
+        transcript.line("enum { spin = 0 };");
+    }
+    gpu::Executor executor(*instance, program,
+                           {.spin = for_driver ? on_gpu.spin : 0, .submits = !settings.record_only});
+    const Round round = {.seed = settings.seed};
+    if (!judges_bytes) {
+        transcript.line(for_driver ? "" : "judging = 1;");
+        executor.run(round);
+        return for_driver ? assembled(driver_preamble(head, program.frame(), features), transcript,
+                                      "vkDeviceWaitIdle(device) != VK_SUCCESS")
+                          : assembled(layer_preamble(head, features, hazards_expected(program)), transcript,
+                                      "layer_is_wrong()");
+    }
+    transcript.line("");
+    transcript.line("int wrong = 0;");
+    transcript.open_block(fmt::format("for (int run = 0; run < {} && !wrong; ++run)", runs));
+    executor.run(round);
+    transcript.add_checks(program, soundness(program), final_contents(program, round));
+    transcript.close_block();
+    return assembled(driver_preamble(head, program.frame(), features), transcript, "wrong");
+}
+
+uint32_t views_used(const spec::RenderPass& pass) {
+    uint32_t views = 0;
+    for (const spec::Subpass& subpass : pass.subpasses)
+        views = std::max<uint32_t>(views, std::bit_width(subpass.view_mask));
+    return views;
+}
+
+std::string export_usage(const spec::Usage& usage, const std::string& head) {
+    const spec::Validity validity = check(usage);
+    LayerExpectation expected = {.tolerated = validity.unclear, .null_driver_views = spec::Usage::max_views};
+    if (!validity.broken.empty()) {
+        expected.due = validity.broken;
+        expected.due.insert(expected.due.end(), validity.unclear.begin(), validity.unclear.end());
+    }
+    const std::unique_ptr<gpu::Instance> instance = null_instance(spec::Usage::max_views);
+    CTranscript transcript(instance->device(usage.features));
+    transcript.line("create_instance();");
+    transcript.line("choose_device();");
+    const auto* begin = std::get_if<spec::Begin>(&usage.call);
+    transcript.line(device_creation(usage.features, begin != nullptr ? begin->queue : 0));
+    // The verdict rests on which side of the limit the highest view lies.
+    if (const uint32_t views = views_used(usage.pass); views != 0)
+        transcript.line(limit_requirement(
+            "VkPhysicalDeviceMultiviewProperties", VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTIVIEW_PROPERTIES,
+            "maxMultiviewViewCount", views <= spec::Usage::max_views ? ">=" : "<", views));
+    gpu::make_call(*instance, usage);
+    transcript.judge_last_call();
+    return assembled(layer_preamble(head, usage.features, expected), transcript, "layer_is_wrong()");
+}
+
+} // namespace
+
+std::string exported_program(const Specimen& specimen, std::string_view name, const Settings& settings) {
+    if (const auto* frame = dynamic_cast<const FrameCheck*>(&specimen))
+        return export_frame(*frame, head_comment(name, frame->target(), summary(frame->program())), settings);
+    if (const auto* call = dynamic_cast<const UsageCheck*>(&specimen))
+        return export_usage(call->usage, head_comment(name, Target::layer, specimen.explain()));
+    throw SetupError("a case of the kind '" + std::string(specimen.kind()) + "' cannot be exported");
+}
+
+} // namespace vksubpass
