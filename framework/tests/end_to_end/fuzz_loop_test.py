@@ -85,13 +85,13 @@ class Replay(ProgramTest):
         for text, saying in [
             ("{", "case.json is malformed"),
             ("[]", "not a saved case"),
-            (json.dumps(good | {"format": 2}), "its format is 2"),
+            (json.dumps(good | {"format": 3}), "its format is 3"),
             (json.dumps(good | {"kind": "other"}), "unknown kind"),
             (json.dumps(good | {"seed": -1}), "its seed"),
             (json.dumps(good | {"case": ["one"]}), "case.json is malformed"),
             (json.dumps(good | {"case": [1] * 9}), "case.json: more than 8 numbers"),
             ("[" * 100_000 + "]" * 100_000, "nested"),
-            (" " * 2**20 + json.dumps(good), "larger than 1 MiB"),
+            (" " * 2**22 + json.dumps(good), "larger than 4 MiB"),
         ]:
             self.refused("replay", self.write("case.json", text), saying=saying)
         self.refused("replay", "absent.json", saying="cannot read absent.json")

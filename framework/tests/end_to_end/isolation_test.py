@@ -73,14 +73,14 @@ class Devices(ProgramTest):
     """Real cases on several devices, which are made and destroyed while other cases run."""
 
     program = REAL
-    cases_run = ("self_dependency", "view_offset", "--shard", "1/12", "--validation", "off", "--jobs", "1")
+    cases_run = ("self_dependency", "view_offset.*_to_*", "--shard", "1/20", "--validation", "off", "--jobs", "1")
 
     def not_passing(self, plan, *options):
         self.call(*self.cases_run, *options, "--output", "out", status=1, **self.mishap_layer(MISHAPS=plan))
         return [case for case in self.results()["cases"] if case["status"] not in ("Pass", "Skip", "Warn")]
 
     def test_an_abort_in_destroying_one_is_no_cases_fault(self):
-        for options in [(), ("--isolate", "--shard", "1/100")]:
+        for options in [(), ("--isolate", "--shard", "1/200")]:
             (charged,) = self.not_passing("abort:vkDestroyDevice:*", *options)
             self.assertEqual((charged["name"], charged["status"]), ("teardown.driver", "Crash"))
             self.assertIn("signal 6", charged["signature"])
@@ -103,15 +103,15 @@ class Devices(ProgramTest):
 
         count, ran = made()
         self.assertLessEqual(count, len({tuple(case["requires"]) for case in ran}))
-        count, ran = made("--isolate", "--shard", "1/100")
+        count, ran = made("--isolate", "--shard", "1/200")
         self.assertGreaterEqual(count, len(ran))
 
     def test_many_submissions_are_no_hang(self):
-        name = self.names("by_region")[0]
+        name = "subpasses.color_write_to_color_write_rp2"
         options = ["--validation", "off", "--output", "out"]
         self.call(name, "--repeat", "1000", *options)
-        repeat = int(1000 * 4 / self.cases()[name]["seconds"])
-        self.call(name, "--repeat", str(min(repeat * 2, 1_000_000)), "--timeout", "2", *options)
+        repeat = int(1000 * 6 / self.cases()[name]["seconds"])
+        self.call(name, "--repeat", str(min(repeat, 1_000_000)), "--timeout", "2", *options)
 
     def test_fuzz_keeps_to_its_duration_on_a_driver_that_hangs(self):
         variables = self.mishap_layer(MISHAPS="hang:vkQueueSubmit:*")

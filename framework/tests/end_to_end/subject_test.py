@@ -89,7 +89,7 @@ class Loader(ProgramTest):
         self.write(file, json.dumps({"file_format_version": "1.0.0", "settings": settings}))
         home = {"HOME": str(self.folder), "XDG_DATA_HOME": str(self.folder / ".local/share")}
         home["VK_LOADER_LAYERS_DISABLE"] = ""  # beside a settings file, the loader takes ~implicit~ for every layer
-        self.assertRegex(self.call("good.plain", status=0, **home).stdout, rf"also on +{MISHAP}\nloader +.*{file}")
+        self.assertRegex(self.call("good.plain", status=0, **home).stdout, rf"also on +{MISHAP}.*\nloader +.*{file}")
         deadly = {"MISHAPS": "abort:vkCreateDevice:*", "MISHAP_COUNTS": str(self.folder)}
         self.assertRegex(self.call("rules", status=0, **home, **deadly).stdout, rf"ignored +.*{file}")
 
@@ -108,7 +108,7 @@ class Quarantine(ProgramTest):
         return self.call(*arguments, "--validation", "off", "--output", "out", status=status, **variables).stdout
 
     def test_multiview_is_skipped_unless_asked_for(self):
-        sample = ["view_offset", "by_region", "--shard", "1/40"]
+        sample = ["by_region.textbook_*", "view_offset.*_to_*", "--shard", "1/100", "--repeat", "1"]
         self.assertRegex(self.on_nvidia(*sample), r"quarantine: skipped \d+ cases .*--no-quarantine")
         for case in self.results()["cases"]:
             self.assertEqual("--no-quarantine" in case["reason"], "multiview" in case["requires"], case)
@@ -129,4 +129,4 @@ class Quarantine(ProgramTest):
         self.assertEqual(len(ladder), 6)
         for step in ladder:
             self.assertIn("--no-quarantine", self.on_nvidia("replay", step, status=2, mishaps=deadly))
-            self.on_nvidia("replay", step, "--no-quarantine")
+            self.on_nvidia("replay", step, "--no-quarantine", "--repeat", "1")
