@@ -6,7 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <iostream>
 
 namespace vksubpass {
@@ -21,11 +21,30 @@ std::set<Target> targets_of(const std::vector<PlannedCase>& cases) {
     return targets;
 }
 
+// A driver's devices take so long to make that it pays to build each case for its exact features.
+uint64_t device_of(const PlannedCase& planned, const Settings& settings) {
+    if (planned.job.target != Target::driver)
+        return planned.item->device_key;
+    Features features;
+    try {
+        features = required_features(planned.item->build()->topics());
+    } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): the case's own result will say why
+    }
+    std::set<std::string_view> names;
+    for (const Feature feature : features.list())
+        if (info_of(feature).size != 0)
+            names.insert(name_of(feature));
+    for (const std::string_view extension :
+         extensions_for(features, settings.api_version != 0 ? settings.api_version : VK_API_VERSION_1_3))
+        names.insert(extension);
+    return std::hash<std::string>()(fmt::format("{}", fmt::join(names, " ")));
+}
+
 // The cases of one device go together, across suites. A lone worker on the driver gets them all at once, so that it
 // can make each device ahead. Otherwise a device's cases are split only where one worker would be left with too many.
 std::vector<std::vector<size_t>> batches_of(const std::vector<PlannedCase>& cases, std::vector<size_t> positions,
                                             unsigned workers) {
-    const auto device = [&](size_t position) { return cases[position].item->device_key; };
+    const auto device = [&](size_t position) { return cases[position].job.device; };
     std::ranges::stable_sort(positions, {}, device);
     if (workers == 1 && cases[positions[0]].job.target == Target::driver)
         return {positions};
@@ -108,6 +127,8 @@ void CaseRun::run_target(Target target, Console& console) {
     }
     if (positions.empty())
         return;
+    for (const size_t position : positions)
+        cases_[position].job.device = device_of(cases_[position], options.settings);
     const unsigned workers = workers_for({target}, positions.size());
     const std::vector<std::vector<size_t>> batches = batches_of(cases_, positions, workers);
     std::atomic<size_t> next = 0;

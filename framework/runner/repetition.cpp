@@ -61,7 +61,7 @@ Repetition repeat(const Worker& model, const Settings& settings, Sequence earlie
 
     const auto fails_after = [&](const Sequence& before) { return !before.empty() && fails_with(settings, before); };
     Sequence on_same_device = earlier;
-    std::erase_if(on_same_device, [&](const PlannedCase* it) { return it->item->device_key != last.item->device_key; });
+    std::erase_if(on_same_device, [&](const PlannedCase* it) { return it->job.device != last.job.device; });
     if (fails_after(on_same_device))
         earlier = on_same_device;
     else if (earlier == on_same_device || !fails_after(earlier))

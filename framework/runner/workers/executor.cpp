@@ -36,10 +36,6 @@ std::string digest_of_library(const std::string& file) {
     return digest_of(start + std::to_string(std::filesystem::file_size(file, absent)));
 }
 
-const Case& listed_case(const Job& job) {
-    return cases_of(*std::ranges::find(suites(), job.source, &Suite::name)).at(job.index);
-}
-
 } // namespace
 
 Executor::Executor(WorkerSetup setup) : setup_(std::move(setup)) {}
@@ -94,9 +90,7 @@ Reply Executor::execute(const Job& job) {
 void Executor::look_ahead(std::span<const Job> jobs, size_t next) {
     if (!setup_.look_ahead || jobs[next].kind != Job::Kind::listed || jobs[next].target != Target::driver)
         return;
-    const auto needs_new_device = [&](size_t job) {
-        return listed_case(jobs[job]).device_key != listed_case(jobs[job - 1]).device_key;
-    };
+    const auto needs_new_device = [&](size_t job) { return jobs[job].device != jobs[job - 1].device; };
     if (next == 0)
         looked_at_ = devices_ahead_ = 0;
     else if (needs_new_device(next))
@@ -107,12 +101,8 @@ void Executor::look_ahead(std::span<const Job> jobs, size_t next) {
         ++devices_ahead_;
         try {
             const Topics topics = build(jobs[looked_at_])->topics();
-            Features features;
-            for (const std::string& name : topics.required)
-                if (const std::optional<Feature> feature = feature_named(name))
-                    features.add(*feature);
             if (quarantine_for(topics) == nullptr)
-                session_->driver().devices().make_ahead(features, static_cast<int64_t>(looked_at_));
+                session_->driver().devices().make_ahead(required_features(topics), static_cast<int64_t>(looked_at_));
         } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): the job will throw it again, in its turn
         }
     }
@@ -169,7 +159,7 @@ std::unique_ptr<Check> Executor::build(const Job& job) const {
         return generator_of(job.source).generate(setup_.settings.seed, job.index);
     if (job.kind == Job::Kind::saved)
         return generator_of(job.source).load(nlohmann::json::parse(job.saved));
-    return listed_case(job).build();
+    return cases_of(*std::ranges::find(suites(), job.source, &Suite::name)).at(job.index).build();
 }
 
 int serve_as_worker() {

@@ -27,6 +27,14 @@ bool is_plain_pass(const Reply& reply) {
 
 } // namespace
 
+Features required_features(const Topics& topics) {
+    Features features;
+    for (const std::string& name : topics.required)
+        if (const std::optional<Feature> feature = feature_named(name))
+            features.add(*feature);
+    return features;
+}
+
 Job job_for(const Generator& generator, const Specimen& specimen) {
     return {.kind = Job::Kind::saved,
             .target = generator.target,
@@ -50,14 +58,15 @@ WorkerSetup decode_setup(std::string_view line) {
 std::string encode(std::span<const Job> jobs) {
     Json json = Json::array();
     for (const Job& job : jobs)
-        json.push_back(Json::array_t{job.kind, job.target, job.source, job.index, job.saved});
+        json.push_back(Json::array_t{job.kind, job.target, job.source, job.index, job.saved, job.device});
     return json_text(json) + "\n";
 }
 
 std::vector<Job> decode_jobs(std::string_view line) {
     std::vector<Job> jobs;
     for (const Json& job : Json::parse(line))
-        jobs.push_back({.kind = job[0], .target = job[1], .source = job[2], .index = job[3], .saved = job[4]});
+        jobs.push_back(
+            {.kind = job[0], .target = job[1], .source = job[2], .index = job[3], .saved = job[4], .device = job[5]});
     return jobs;
 }
 
