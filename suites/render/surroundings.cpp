@@ -54,16 +54,23 @@ std::vector<Level> list_levels() {
           std::pair("transitioned", Layouts::transitioned), std::pair("read_only", Layouts::read_only)})
         all.push_back({.name = name, .surrounding = layouts, .apply = [one](Scenario& scenario, const Hazard& pair) {
                            const bool matters = one < Layouts::read_only || pair.first.type->medium != Medium::color;
-                           if (matters && needs_of(scenario, 0).attached)
+                           // The implicit dependency does not make a transition visible to these.
+                           const bool hidden =
+                               one == Layouts::transitioned && (pair.first.type->use == Use::rate_attachment ||
+                                                                pair.first.type->use == Use::density_map);
+                           if (matters && !hidden && needs_of(scenario, 0).attached)
                                scenario.layouts = one;
                        }});
     all.push_back({.name = "multiview",
                    .surrounding = layers,
                    .stands_alone = true,
-                   .apply = [](Scenario& scenario, const Hazard&) {
-                       scenario.view_masks.assign(scenario.subpasses.size(), 0b11);
-                       scenario.dependencies[0].flags |=
-                           scenario.dependencies[0].src == scenario.dependencies[0].dst ? view_local : 0;
+                   .apply = [](Scenario& scenario, const Hazard& pair) {
+                       // A barrier is view-local, and a fixed-function stage reads the first view's layer in every
+                       // view.
+                       const bool barrier = pair.boundary == Boundary::barrier;
+                       const bool linear = pair.first.type->is_linear() || pair.second.type->is_linear();
+                       scenario.view_masks.assign(scenario.subpasses.size(), barrier && linear ? 0b01 : 0b11);
+                       scenario.dependencies[0].flags |= barrier ? view_local : 0;
                    }});
     all.push_back(set("layered", layers, &Scenario::layers, 2U));
     for (const Format& one : formats()) {
