@@ -2,7 +2,6 @@
 // The map is not dynamic, so the host may read it: it is filled and waited for first. It asks for full density.
 // The `incoming` suite has the dynamic maps, whose own reads a dependency orders.
 #include "judges/scenario_suite.hpp"
-#include "render/sizes.hpp"
 
 namespace vksubpass {
 
@@ -17,7 +16,7 @@ SUITE(density_maps, "A fragment density map that the host reads takes nothing fr
         const bool inside = pair.boundary == Boundary::subpasses;
         Scenario scenario = pair.across({.flags = inside ? by_region : 0});
         scenario.density_map = true;
-        scenario.size = wide;
+        scenario.size = {512, 24}; // the map is as large, and turnip allows none wider
         scenario.layouts = Layouts::optimal;
         constexpr std::string_view places[] = {"", "incoming_", "outgoing_", "barrier_"};
         add(std::string(places[static_cast<int>(pair.boundary)]) + pair.name(), scenario);

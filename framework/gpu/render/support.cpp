@@ -52,6 +52,16 @@ void check_images(const Program& program, const Adapter& adapter, const Device& 
     }
 }
 
+// [VUID-VkImageCreateInfo-fragmentDensityMapOffset-06514] and its twin for the height
+void check_density_map_size(const Size& size, const Device& device) {
+    const VkExtent2D texel = properties_of<VkPhysicalDeviceFragmentDensityMapPropertiesEXT>(
+                                 device, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAGMENT_DENSITY_MAP_PROPERTIES_EXT)
+                                 .minFragmentDensityTexelSize;
+    if ((size.width - 1) * texel.width >= device.properties.limits.maxFramebufferWidth ||
+        (size.height - 1) * texel.height >= device.properties.limits.maxFramebufferHeight)
+        throw Unsupported(fmt::format("needs a density map of {}x{} texels", size.width, size.height));
+}
+
 bool needs_fallback(const Program& program, const Device& device) {
     for (uint32_t image = 0; image < program.frame().images.size(); ++image) {
         if (program.frame().images[image].fallback_format != VK_FORMAT_UNDEFINED &&
@@ -147,6 +157,8 @@ std::optional<Program> fit_to_device(const Program& program, const Adapter& adap
         if (const uint32_t value = offered(device, limit); value < limit.needed)
             throw Unsupported(fmt::format("needs {} {}, and the device has {}", limit.member, limit.needed, value));
     }
+    if (device.features.has(Feature::fragmentDensityMap))
+        check_density_map_size(program.frame().size, device);
     std::optional<Program> fitted;
     const bool falls_back = needs_fallback(program, device),
                has_rates = device.features.has(Feature::attachmentFragmentShadingRate);

@@ -49,7 +49,9 @@ class RealCases(ProgramTest):
         self.call("usage", *SAMPLE, "--adversary")
 
     def test_no_case_passes_on_a_driver_that_executes_nothing(self):
-        self.call("--validation", "off", "--repeat", "1", "--output", "out", status=1, **NULL_DRIVER)
+        # Under its own name, the null driver would be refused.
+        idle = self.mishap_layer(MISHAP_DEVICE_NAME="idle", **NULL_DRIVER)
+        self.call("--validation", "off", "--repeat", "1", "--output", "out", status=1, **idle)
         self.assertEqual(set(self.statuses().values()) - {"Skip"}, {"Fail"})
         self.assertLess(list(self.statuses().values()).count("Skip"), 200)
 
