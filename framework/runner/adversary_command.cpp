@@ -1,6 +1,7 @@
 // `vksubpass adversary -- COMMAND...`: runs another program over the adversary, and prints what that layer finds.
 #include "base/errors.hpp"
 #include "base/json.hpp"
+#include "base/platform.hpp"
 #include "base/text.hpp"
 #include "gpu/layer_chain.hpp"
 #include "layers/interface.hpp"
@@ -124,8 +125,10 @@ int run_over_adversary(const Options& options) {
     } else {
         complain("the adversary never loaded, or the program made no Vulkan device; VK_LOADER_DEBUG=layer says more");
     }
-    if (status != 0)
+    if (status != 0) {
+        complain(options.program.front() + " ended with " + describe_exit(status));
         return status;
+    }
     if (!loaded || refusals != 0)
         return exit_unusable;
     return certain != 0 ? 1 : 0;

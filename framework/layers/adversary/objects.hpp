@@ -175,7 +175,7 @@ struct Pipeline {
     std::vector<uint32_t> vertex_bindings;
     std::vector<spec::Accesses> colors; // for each colour attachment
     bool colors_in_rasterization_order = false;
-    bool early_tests = false;
+    spec::Stages test_stages = stage::early_fragment_tests | stage::late_fragment_tests; // it may use either
 
     [[nodiscard]] bool is_dynamic(VkDynamicState piece) const { return std::ranges::count(dynamic, piece) != 0; }
 };

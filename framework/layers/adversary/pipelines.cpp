@@ -87,7 +87,8 @@ std::shared_ptr<Pipeline> describe_shaders(VkPipelineBindPoint bind_point, Shade
                 continue;
             for (const DescriptorUse& use : entry.uses)
                 pipeline->uses.push_back({.descriptor = use, .stage = pipeline_stage(shaders[index].stage)});
-            pipeline->early_tests |= entry.early_tests;
+            if (entry.early_tests || entry.late_tests)
+                pipeline->test_stages = entry.early_tests ? stage::early_fragment_tests : stage::late_fragment_tests;
         }
     }
     return pipeline;

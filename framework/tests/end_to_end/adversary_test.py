@@ -1,8 +1,10 @@
 """The cases are sound and sharp over the adversary, every fault is caught, and the layers load as promised."""
 
 import os
+import shutil
 import subprocess
 import sys
+import unittest
 
 from harness import REAL, SOURCE, ProgramTest
 
@@ -38,7 +40,14 @@ class AdversaryTest(ProgramTest):
 
         table = self.fault_table("--only", "adversary", "--control", "out/results.json").stdout
         faults = [line.split()[0] for line in self.call("--list-faults").stdout.splitlines()]
-        self.assertIn(f"**{len(faults)} of {len(faults)}**", table)
+        hidden = table.count("lavapipe cannot show it")
+        self.assertIn(f"**{len(faults) - hidden} of {len(faults)}**", table)
+
+    def test_cases_are_sound_and_sharp_under_the_second_schedule(self):
+        self.call("--adversary", "--schedule", "stale", "--control", "--shard", "1/13", *QUIETLY)
+        ran = [case for case in self.cases().values() if case["status"] != "Skip"]
+        self.assertEqual({case["status"] for case in ran}, {"Pass"})
+        self.assertGreater(sum(case["control"] == "shown" for case in ran), 0.9 * len(ran))
 
     def test_the_table_collects_a_column_from_each_run(self):
         for column, layers in (("adversary", ["--adversary"]), ("bare", [])):
@@ -80,3 +89,52 @@ class AdversaryTest(ProgramTest):
         arguments = ("--adversary", "--fault", "ignore_internal", CASE, *QUIETLY)
         self.refused(*arguments, saying=ADVERSARY, VK_LOADER_LAYERS_DISABLE=ADVERSARY)
         self.refused(*arguments, saying=f"loaded above {FAULT}", **loading(ADVERSARY))
+
+
+class OtherProgramTest(ProgramTest):
+    """`vksubpass adversary -- COMMAND`, mostly with vksubpass itself as the other program."""
+
+    program = REAL
+    other = (REAL, CASE, *QUIETLY)
+
+    def test_a_program_without_a_race_gives_0(self):
+        self.assertIn("0 certain races, 0 possible races, 0 refusals", self.call("adversary", "--", *self.other).stderr)
+
+    def test_each_race_is_printed_once_and_a_certain_one_gives_1(self):
+        racy = (REAL, "subpasses.color_write_to_color_input_read_*", "--control", "--jobs", "2", *QUIETLY)
+        report = self.call("adversary", "--", *racy, status=1).stderr
+        self.assertEqual(report.count("vksubpass: certain race: read after write"), 1, report)
+        self.assertIn("0 -> 1   COLOR_ATTACHMENT_OUTPUT/COLOR_ATTACHMENT_WRITE -> FRAGMENT_SHADER/INPUT_ATT", report)
+
+    def test_the_program_keeps_its_arguments_and_its_status(self):
+        done = self.call("adversary", "--", "sh", "-c", 'echo "$@"; exit 7', "sh", "--list", "--", status=7)
+        self.assertEqual(done.stdout, "--list --\n")
+        self.assertIn("signal 11", self.call("adversary", "--", "sh", "-c", "kill -SEGV $$", status=139).stderr)
+
+    def test_a_run_that_shows_nothing_gives_2(self):
+        self.refused("adversary", "--", "true", saying="never loaded")
+        self.refused("adversary", "--", "./nonesuch", saying="cannot start ./nonesuch")
+        self.refused("adversary", saying="needs a program")
+        self.refused("adversary", "--control", "--", "true", saying="takes no --control")
+
+    def test_a_refusal_gives_2(self):
+        report = """'{"kind": "%s", "key": "", "text": "of something"}\\n' loaded refusal 'certain race'"""
+        self.refused("adversary", "--", "sh", "-c", f'printf {report} >> "$VKSUBPASS_REPORT"', saying="1 refusal")
+
+    def test_it_goes_below_the_layers_that_the_user_names(self):
+        show = ("adversary", "--fault", "ignore_internal", "--", "sh", "-c", 'echo "$VK_INSTANCE_LAYERS"')
+        self.assertEqual(self.call(*show, status=2, VK_INSTANCE_LAYERS="a:b").stdout, f"a:b:{FAULT}:{ADVERSARY}\n")
+
+    @unittest.skipUnless(shutil.which("ldd"), "needs ldd")
+    def test_the_layers_need_no_cpp_library(self):
+        layers = list((REAL.parents[1] / "lib/vksubpass").glob("libVkLayer*.so"))
+        self.assertEqual(len(layers), 2)
+        self.assertNotRegex(subprocess.check_output(["ldd", *layers], text=True), r"libstdc\+\+|libgcc_s")
+
+    @unittest.skipUnless(shutil.which("vkcube") and shutil.which("xvfb-run"), "needs vkcube and Xvfb")
+    def test_vkcube_races_only_without_its_incoming_dependencies(self):
+        cube = ("--", "xvfb-run", "--auto-servernum", "vkcube", "--c", "10")
+        self.call("adversary", *cube)
+        report = self.call("adversary", "--fault", "ignore_incoming", *cube, status=1).stderr
+        self.assertIn("first:  the presentation engine", report)
+        self.assertIn("in an earlier submission", report)

@@ -98,6 +98,40 @@ TEST(Faults, RemoveAnIgnoredDependencyUnlessARuleRequiresIt) {
     EXPECT_EQ(rewrite(named("ignore_internal"), pass).pass.dependencies.size(), 1U);
 }
 
+TEST(Faults, StrikeOnlyBesideTheirKind) {
+    const spec::Scope color = {.stages = stage::color_attachment_output, .accesses = memory::color_attachment_write};
+    const spec::RenderPass plain = {.attachments = {{}},
+                                    .subpasses = {{.colors = {{0}}}},
+                                    .dependencies = {{.src = external, .dst = 0, .masks = {color, color}}}};
+    const PassInstance small = {.views = {{}}, .width = 32, .height = 32};
+    const auto struck = [&](const spec::RenderPass& pass, const PassInstance& instance) {
+        std::vector<std::string> names;
+        for (const layer::FaultInfo& fault : layer::fault_list()) {
+            if (layer::is_among(fault.site, layer::Site::load_clear, layer::Site::depth_comparison) &&
+                rewrite(fault, pass).pass != pass &&
+                (!depends_on_instance(fault.site) || is_site(fault.site, pass, instance)))
+                names.push_back(fault.name);
+        }
+        return names;
+    };
+    using Names = std::vector<std::string>;
+    EXPECT_EQ(struck(plain, small), Names());
+    EXPECT_EQ(struck(plain, {.views = {{.mip_level = 1}}}), Names{"ignore_beside_mip_level"});
+    spec::RenderPass changed = plain;
+    changed.attachments[0].store_op = VK_ATTACHMENT_STORE_OP_NONE;
+    EXPECT_EQ(struck(changed, small), Names{"ignore_beside_store_none"});
+    changed.attachments = {{}, {.format = VK_FORMAT_R8G8B8A8_SRGB}};
+    EXPECT_EQ(struck(changed, small), Names{"ignore_beside_unused_attachment"});
+}
+
+TEST(Faults, KeepTheSourceStagesOfAWaitForEvents) {
+    const layer::Barriers wait = layer::decode(
+        layer::LegacyBarriers{.source = VK_PIPELINE_STAGE_TRANSFER_BIT, .destination = VK_PIPELINE_STAGE_TRANSFER_BIT});
+    const layer::LegacyBarriers faulty = layer::encode_legacy(*rewrite(named("ignore_event1"), wait, {.event = true}));
+    EXPECT_EQ(faulty.source, VK_PIPELINE_STAGE_TRANSFER_BIT);
+    EXPECT_EQ(faulty.destination, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT);
+}
+
 TEST(Faults, DropOnlyTheBarriersAtTheirSite) {
     const layer::FaultInfo fault = named("ignore_subpass_barrier2");
     EXPECT_FALSE(rewrite(fault, {.legacy = false}, {.in_pass = true}));

@@ -68,7 +68,7 @@ TEST(Schedule, KeepsAnExecutionDependencyButWithholdsTheWrite) {
     EXPECT_EQ(schedule(late.timeline, {}).steps[1].late_writes, (std::set<Change>{{{0}, 0}}));
 }
 
-TEST(Schedule, RunsAWriteToAnOpaqueResourceLate) {
+TEST(Schedule, RunsAWriteToAMultisampledImageLate) {
     const TwoCommands work(writing, reading, {{writing, execution}});
     EXPECT_EQ(positions_of(schedule(work.timeline, {.multisampled = {0}})), (Positions{work.second, work.first}));
 }
@@ -89,6 +89,60 @@ TEST(Schedule, PoisonsWhatRacesATransition) {
     EXPECT_EQ(poisoned({writing, reading}), std::pair(size_t{0}, size_t{0}));
     EXPECT_EQ(poisoned({execution, reading}), std::pair(size_t{1}, size_t{0}));
     EXPECT_EQ(poisoned({writing, execution}), std::pair(size_t{0}, size_t{1}));
+}
+
+TEST(Schedule, KeepsTheOrderAndAltersTheBytesWhenAskedTo) {
+    const auto steps_of = [](Scope first, Scope second) {
+        const TwoCommands work(first, second);
+        const Plan plan = schedule(work.timeline, {.schedule = Schedule::stale});
+        EXPECT_EQ(positions_of(plan), (Positions{work.first, work.second}));
+        return plan.steps;
+    };
+    EXPECT_EQ(steps_of(writing, reading).at(1).hidden.size(), 1U);
+    EXPECT_EQ(steps_of(writing, writing).at(1).late_writes.size(), 1U);
+    EXPECT_EQ(steps_of(reading, writing).at(0).early_writes.size(), 1U);
+}
+
+TEST(Schedule, NeverHidesOneAtomicOperationFromAnother) {
+    const TwoCommands work(writing, reading, {{writing, execution}});
+    const Constraints atomics = {.footprints = {{.atomic = true}, {.atomic = true}}};
+    EXPECT_TRUE(schedule(work.timeline, atomics).steps.at(1).hidden.empty());
+    EXPECT_TRUE(find_races(work.timeline, atomics).empty());
+}
+
+TEST(Schedule, PoisonsAMultisampledInputThatRasterizationOrderHoldsBack) {
+    const spec::RenderPass pass = {.attachments = {{.samples = VK_SAMPLE_COUNT_4_BIT}},
+                                   .subpasses = {{.inputs = {{0}}, .colors = {{0}}}}};
+    const Access write = {
+        .scope = {stage::color_attachment_output, memory::color_attachment_write}, .layers = 1, .attachment = true};
+    const Access read = {
+        .scope = {stage::fragment_shader, memory::input_attachment_read}, .layers = 1, .attachment = true};
+    spec::Timeline timeline;
+    timeline.begin_pass(pass, {{}});
+    timeline.command(std::array{write}, 0);
+    const uint32_t second = timeline.command(std::array{read, write}, 0);
+    timeline.end_pass();
+    const Plan plan = schedule(timeline, {.multisampled = {0}});
+    EXPECT_EQ(std::ranges::find(plan.steps, second, &Step::position)->poison_before.size(), 1U);
+    EXPECT_EQ(plan.kept_in_order, 0U);
+}
+
+TEST(Races, AreCertainOnlyWhereTheAccessesMustMeet) {
+    const TwoCommands work(writing, reading);
+    const auto verdict = [&](Footprint first, Footprint second) -> std::string {
+        const std::vector<FoundRace> races = find_races(work.timeline, {.footprints = {first, second}});
+        return races.empty() ? "none" : races.front().certain ? "certain" : "possible";
+    };
+    constexpr Range low = {.begin = 0, .end = 8};
+    constexpr Range middle = {.begin = 4, .end = 12};
+    constexpr Range high = {.begin = 8, .end = 16};
+    EXPECT_EQ(verdict({.bytes = low}, {.bytes = high}), "none");
+    EXPECT_EQ(verdict({.x = low}, {.x = high}), "none");
+    EXPECT_EQ(verdict({.bytes = low}, {.bytes = middle}), "certain");
+    EXPECT_EQ(verdict({}, {.bytes = middle, .exact = false}), "certain");
+    EXPECT_EQ(verdict({.bytes = low}, {.bytes = middle, .exact = false}), "possible");
+    EXPECT_EQ(verdict({.exact = false}, {.exact = false}), "possible");
+    EXPECT_EQ(verdict({}, {.happens = false}), "possible");
 }
 
 TEST(Schedule, LosesAnAttachmentOnlyIfNoChainKeepsIt) {
@@ -151,11 +205,11 @@ public:
     }
 
     // Whether the schedule gives other contents or reads than running in order does.
-    [[nodiscard]] bool shows() const {
+    [[nodiscard]] bool shows(Schedule kind = Schedule::reverse) const {
         std::vector<Step> in_order;
         for (const uint32_t position : positions_)
             in_order.push_back({position});
-        return run(schedule(timeline_, {}).steps) != run(in_order);
+        return run(schedule(timeline_, {.schedule = kind}).steps) != run(in_order);
     }
     [[nodiscard]] uint32_t kept_in_order() const { return schedule(timeline_, {}).kept_in_order; }
 
@@ -245,6 +299,7 @@ TEST(Schedule, NeverChangesTheResultOfRaceFreeWork) {
         const Model model = random_model(random, 2 + index % 4);
         if (!model.races()) {
             ASSERT_FALSE(model.shows()) << "model " << index;
+            ASSERT_FALSE(model.shows(Schedule::stale)) << "model " << index;
             ++judged;
         }
     }
@@ -258,6 +313,7 @@ TEST(Schedule, ShowsEveryRaceBetweenTwoDraws) {
         const Model model = random_model(random, 2);
         if (model.races()) {
             ASSERT_TRUE(model.shows()) << "model " << index;
+            ASSERT_TRUE(model.shows(Schedule::stale)) << "model " << index;
             ASSERT_EQ(model.kept_in_order(), 0U) << "model " << index;
             ++shown;
         }

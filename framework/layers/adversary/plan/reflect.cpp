@@ -76,7 +76,10 @@ public:
     Reflection finish() {
         for (size_t index = 0; index < entries_.size(); ++index) {
             EntryPoint& entry = result_.entry_points[index];
-            entry.early_tests = early_tests_.contains(entries_[index]);
+            const std::set<uint32_t>& modes = modes_[entries_[index]];
+            entry.early_tests = modes.contains(SpvExecutionModeEarlyFragmentTests);
+            entry.late_tests = !entry.early_tests && (modes.contains(SpvExecutionModeDepthReplacing) ||
+                                                      modes.contains(SpvExecutionModeStencilRefReplacingEXT));
             entry.uses = uses_of(entries_[index]);
         }
         return result_;
@@ -97,8 +100,7 @@ private:
             break;
         }
         case SpvOpExecutionMode:
-            if (operands.at(1) == SpvExecutionModeEarlyFragmentTests)
-                early_tests_.insert(operands[0]);
+            modes_[operands.at(0)].insert(operands.at(1));
             break;
         case SpvOpDecorate:
             if (operands.at(1) == SpvDecorationDescriptorSet)
@@ -254,7 +256,7 @@ private:
 
     Reflection result_;
     std::vector<uint32_t> entries_; // the function of each entry point
-    std::set<uint32_t> early_tests_;
+    std::map<uint32_t, std::set<uint32_t>> modes_;
     std::set<uint32_t> handle_types_;
     std::set<uint32_t> array_types_;
     std::set<uint32_t> array_pointers_;

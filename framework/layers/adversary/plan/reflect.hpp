@@ -25,6 +25,7 @@ struct EntryPoint {
     uint32_t execution_model = 0;
     std::vector<DescriptorUse> uses; // only those that an instruction which it can reach accesses
     bool early_tests = false;
+    bool late_tests = false; // it replaces the depth or the stencil reference
 };
 
 struct Reflection {

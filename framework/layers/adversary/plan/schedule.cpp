@@ -228,8 +228,9 @@ private:
         const bool hide = readable && raw.racy && !raw.ordered && !(waw.ordered && encounter.reads_elsewhere);
         const bool garble = !readable && encounter.misread_layers != 0;
         const bool delay = readable && waw.racy && !waw.ordered;
+        // Doing both to two equal updates would give the right result again.
         const bool advance =
-            war.racy && !war.ordered && !waw.ordered && can_run_on_trial(pair.second, pair.first, rank);
+            !hide && war.racy && !war.ordered && !waw.ordered && can_run_on_trial(pair.second, pair.first, rank);
         if (hide)
             second.hidden.insert({.place = pair.place, .step = rank[pair.first]});
         if (garble)
@@ -240,7 +241,7 @@ private:
             first.watched.insert(pair.place);
         if (advance)
             first.early_writes.insert({.place = pair.place, .step = rank[pair.second]});
-        return (hide || garble) == raw.racy && delay == waw.racy && advance == war.racy;
+        return (hide || garble) == raw.racy && delay == waw.racy && (advance || hide || !war.racy);
     }
 
     // Whether a step can run ahead of another and then be taken back.

@@ -116,11 +116,12 @@ Queries::~Queries() {
 VkQueryPool Queries::add_pool(uint32_t measurement, uint32_t count) {
     const QueryPool& model = *batch_.measurements[measurement]->pool;
     VkQueryPoolCreateInfo info = model.info;
-    info.queryCount = count;
+    // lavapipe writes a timestamp for each view of the last render pass, even after its end.
+    info.queryCount = 32;
     VkQueryPool pool = VK_NULL_HANDLE;
     check(device_.next.vkCreateQueryPool(device_.handle, &info, nullptr, &pool));
     pools_.push_back(pool);
-    device_.next.vkCmdResetQueryPool(stream_.next(), pool, 0, count);
+    device_.next.vkCmdResetQueryPool(stream_.next(), pool, 0, info.queryCount);
     stream_.when_done([this, pool, count, measurement, each = model.values_per_query()] {
         std::vector<uint64_t> values(each * count);
         check(device_.next.vkGetQueryPoolResults(device_.handle, pool, 0, count, values.size() * sizeof(uint64_t),

@@ -83,9 +83,9 @@ public:
             add_output(subpass_.colors[index], VK_IMAGE_ASPECT_COLOR_BIT, stage::color_attachment_output,
                        pipeline.colors[index], scissors_);
         }
-        const spec::Stages tests = pipeline.early_tests ? stage::early_fragment_tests : stage::late_fragment_tests;
-        add_test(VK_IMAGE_ASPECT_DEPTH_BIT, tests, depth_accesses(action_.draw.tests));
-        add_test(VK_IMAGE_ASPECT_STENCIL_BIT, tests, stencil_accesses(action_.draw.tests));
+
+        add_test(VK_IMAGE_ASPECT_DEPTH_BIT, pipeline.test_stages, depth_accesses(action_.draw.tests));
+        add_test(VK_IMAGE_ASPECT_STENCIL_BIT, pipeline.test_stages, stencil_accesses(action_.draw.tests));
         add_map(subpass_.shading_rate, stage::fragment_shading_rate_attachment,
                 memory::fragment_shading_rate_attachment_read);
         add_map(pass_.density_map, stage::fragment_density_process, memory::fragment_density_map_read);
