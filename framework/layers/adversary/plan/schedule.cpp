@@ -125,7 +125,8 @@ private:
             return true;
         }
         // The load races with that write as well. Reversing both would put the right contents back.
-        if (earlier.writes && writes_back_unchanged(later))
+        const auto is_unchanged = [&](uint32_t index) { return writes_back_unchanged(events_[index]); };
+        if (earlier.writes && std::ranges::all_of(steps_[pair.second.step].events, is_unchanged))
             return false;
         hazard(pair).racy = true;
         if (!later.writes && on_own_pixel(later) && first.happens)
@@ -152,7 +153,7 @@ private:
             if (event.position >= events_[write.event].position ||
                 conflicts_.order_of(index, write.event).execution != Extent::none)
                 return;
-            is_read |= event.attachment && !event.writes;
+            is_read |= event.attachment && !event.writes && !event.doubtful;
             if (event.origin == Origin::load && !event.writes)
                 std::ranges::copy(conflicts_.steps_of(index), std::back_inserter(loads));
         }

@@ -284,10 +284,20 @@ void Contents::clear(Place place, uint32_t layers, const VkClearValue& value, Vk
 void Contents::poison(Place place, uint32_t layers, std::optional<VkRect2D> area) {
     // 0.31 in a floating-point, normalised or depth format; in an integer one, these bits.
     constexpr uint32_t bits = 0x3e9d5aa5;
+    const Resource& resource = device_.resources.at(place.resource);
+    const VkFormat format = resource.image->info.format;
     // Compressed formats cannot be cleared.
-    const VkFormat format = device_.resources.at(place.resource).image->info.format;
-    if (texel_block(format, 0).is_one_texel())
-        clear(place, layers, {.color = {.uint32 = {bits, bits, bits, bits}}}, format, area);
+    if (!texel_block(format, 0).is_one_texel())
+        return;
+    clear(place, layers, {.color = {.uint32 = {bits, bits, bits, bits}}}, format, area);
+    if (resource.aspect == VK_IMAGE_ASPECT_COLOR_BIT)
+        return;
+    // A test has two outcomes, and one value might give the right one everywhere. So the right half gets another.
+    const VkExtent3D size = resource.image->extent(resource.level);
+    VkRect2D half = area.value_or(VkRect2D{.extent = {.width = size.width, .height = size.height}});
+    half.offset.x += static_cast<int32_t>(half.extent.width / 2);
+    half.extent.width -= half.extent.width / 2;
+    clear(place, layers, {.depthStencil = {.depth = 0.97F, .stencil = ~bits & 0xff}}, format, half);
 }
 
 std::shared_ptr<Bytes> Contents::download(Place place) {
