@@ -169,16 +169,21 @@ void Traits::place_by_signature(const Bits& failures, std::vector<Bits>& groups)
 void Traits::join_where_cheaper(std::vector<Bits>& groups) const {
     for (bool joined_any = true; joined_any;) {
         joined_any = false;
-        std::vector<double> costs;
-        costs.reserve(groups.size());
+        std::vector<Description> apart;
+        apart.reserve(groups.size());
         for (const Bits& group : groups)
-            costs.push_back(describe(group).cost);
+            apart.push_back(describe(group));
         for (size_t later = groups.size(); later-- > 1;) {
             std::optional<size_t> best;
-            // Two values of one fact with nothing else in common save nothing, and stay apart.
-            double best_saving = cost_of_a_value / 2;
+            double best_saving = 0;
             for (size_t earlier = 0; earlier < later; ++earlier) {
-                const double saving = costs[earlier] + costs[later] - describe(groups[earlier] | groups[later]).cost;
+                const Description& one = apart[earlier];
+                const Description& other = apart[later];
+                // Problems with a condition in common may well be one bug. Two values of one fact, and no more, are
+                // not.
+                const bool alike = std::ranges::find_first_of(one.only, other.only) != one.only.end();
+                const double saving = one.cost + other.cost - describe(groups[earlier] | groups[later]).cost +
+                                      (alike ? cost_of_a_value : -cost_of_a_value / 2);
                 if (saving > best_saving) {
                     best_saving = saving;
                     best = earlier;
@@ -186,7 +191,7 @@ void Traits::join_where_cheaper(std::vector<Bits>& groups) const {
             }
             if (best) {
                 groups[*best] = groups[*best] | groups[later];
-                costs[*best] += costs[later] - best_saving;
+                apart[*best] = describe(groups[*best]);
                 groups.erase(groups.begin() + static_cast<ptrdiff_t>(later));
                 joined_any = true;
             }

@@ -12,7 +12,7 @@
 namespace vksubpass {
 namespace {
 
-constexpr size_t most_problems_tried_alone = 12;
+constexpr size_t most_tried_alone = 12; // problems of wrong data, and as many crashes
 
 std::set<Target> targets_of(const std::vector<PlannedCase>& cases) {
     std::set<Target> targets;
@@ -158,21 +158,25 @@ void CaseRun::run_all(Console& console) {
         guard([&] { run_target(target, console); });
 }
 
-void CaseRun::try_alone(Problem& problem) {
-    const size_t position =
-        std::ranges::find(report.cases, problem.cases.front(), &Result::name) - report.cases.begin();
-    Result& failure = report.cases[position];
-    const auto history = histories_.find(position);
-    if (history == histories_.end() || failure.status == Status::timeout ||
-        endangers_device(failure, options.settings, report.subjects))
-        return;
-    std::vector<const PlannedCase*> earlier;
-    for (auto ran = history->second->begin(); *ran != position; ++ran)
-        earlier.push_back(&cases_[*ran]);
-    const Repetition repetition = repeat(first_worker, options.settings, earlier, cases_[position], failure);
-    problem.alone = repetition.account;
-    if (!repetition.command.empty())
-        failure.again = repetition.command;
+void CaseRun::try_alone() {
+    size_t mishaps = 0, others = 0;
+    for (Problem& problem : report.problems) {
+        const size_t position =
+            std::ranges::find(report.cases, problem.cases.front(), &Result::name) - report.cases.begin();
+        Result& failure = report.cases[position];
+        const auto history = histories_.find(position);
+        if (problem.severity != Problem::Severity::failure || history == histories_.end() ||
+            failure.status == Status::timeout || endangers_device(failure, options.settings, report.subjects) ||
+            ++(is_mishap(failure) ? mishaps : others) > most_tried_alone)
+            continue;
+        std::vector<const PlannedCase*> earlier;
+        for (auto ran = history->second->begin(); *ran != position; ++ran)
+            earlier.push_back(&cases_[*ran]);
+        const Repetition repetition = repeat(first_worker, options.settings, earlier, cases_[position], failure);
+        problem.alone = repetition.account;
+        if (!repetition.command.empty())
+            failure.again = repetition.command;
+    }
 }
 
 int CaseRun::conclude() {
@@ -191,10 +195,7 @@ int CaseRun::conclude() {
     find_problems();
     // An injected fault needs no other case to show, and under --isolate every case has been alone.
     if (cases_.size() > 1 && options.settings.fault.empty() && !options.settings.isolate && options.jobs != 0U)
-        for (Problem& problem :
-             std::span(report.problems).first(std::min(report.problems.size(), most_problems_tried_alone)))
-            if (problem.severity == Problem::Severity::failure)
-                guard([&] { try_alone(problem); });
+        guard([&] { try_alone(); });
     if (!options.criteria.included)
         std::ranges::copy(expectations.stale_entries(), std::back_inserter(report.notes));
     return finish();

@@ -24,7 +24,8 @@ private:
     [[nodiscard]] std::optional<Result> listed_skip(size_t position) const;
     // Returns the result with its name, and with what was expected of it.
     Result record(size_t position, Result result);
-    void try_alone(Problem& problem);
+    // Runs the simplest case of each of the largest problems again.
+    void try_alone();
 
     std::vector<PlannedCase> cases_;
     std::map<size_t, History> histories_; // of the processes in which driver cases failed

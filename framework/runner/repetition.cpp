@@ -14,6 +14,25 @@ using Sequence = std::vector<const PlannedCase*>;
 
 constexpr Seconds longest_reduction{20};
 
+// What a driver's cache confuses with a case is most often a case much like it. They stay in order.
+Sequence most_alike(const Sequence& sequence, const PlannedCase& model, size_t count) {
+    const Facts wanted = model.item->build()->topics().facts;
+    std::vector<std::pair<ptrdiff_t, size_t>> ranked;
+    for (const PlannedCase* planned : sequence) {
+        const Facts facts = planned->item->build()->topics().facts;
+        const auto shared =
+            std::ranges::count_if(facts, [&](const auto& it) { return std::ranges::count(wanted, it); });
+        ranked.emplace_back(std::ssize(facts) - 2 * shared, ranked.size());
+    }
+    std::ranges::sort(ranked);
+    ranked.resize(std::min(ranked.size(), count));
+    std::ranges::sort(ranked, {}, [](const auto& entry) { return entry.second; });
+    Sequence alike;
+    for (const auto& [distance, place] : ranked)
+        alike.push_back(sequence[place]);
+    return alike;
+}
+
 // Leaves out ever smaller pieces for as long as the failure stays. Returns false if the time ran out.
 bool reduce(Sequence& sequence, const std::function<bool(const Sequence&)>& still_fails) {
     const auto deadline = Clock::now() + longest_reduction;
@@ -62,10 +81,12 @@ Repetition repeat(const Worker& model, const Settings& settings, Sequence earlie
     const auto fails_after = [&](const Sequence& before) { return !before.empty() && fails_with(settings, before); };
     Sequence on_same_device = earlier;
     std::erase_if(on_same_device, [&](const PlannedCase* it) { return it->job.device != last.job.device; });
-    if (fails_after(on_same_device))
-        earlier = on_same_device;
-    else if (earlier == on_same_device || !fails_after(earlier))
+    std::vector<Sequence> suspects{most_alike(on_same_device, last, 64), on_same_device, earlier};
+    suspects.erase(std::ranges::unique(suspects).begin(), suspects.end());
+    const auto guilty = std::ranges::find_if(suspects, fails_after);
+    if (guilty == suspects.end())
         return {.account = "the simplest case did not fail again, alone or after the cases that ran before it"};
+    earlier = *guilty;
     const char* caveat = reduce(earlier, fails_after) ? "" : ", of which some may not be needed";
     std::string names;
     for (const PlannedCase* planned : earlier)

@@ -20,13 +20,13 @@ std::vector<StackFrame> interrupted_frames() {
         if (entry.source_line() != 0)
             frame.source = fmt::format("{}:{}", entry.source_file(), entry.source_line());
 #ifndef _WIN32
-        Dl_info info{};
-        if (dladdr(reinterpret_cast<void*>(entry.native_handle()), &info) == 0)
-            continue;
-        frame.library = std::filesystem::path(info.dli_fname).filename().string();
-        frame.offset = fmt::format("{:#x}", entry.native_handle() - reinterpret_cast<uintptr_t>(info.dli_fbase));
+        if (Dl_info info{}; dladdr(reinterpret_cast<void*>(entry.native_handle()), &info) != 0) {
+            frame.library = std::filesystem::path(info.dli_fname).filename().string();
+            frame.offset = fmt::format("{:#x}", entry.native_handle() - reinterpret_cast<uintptr_t>(info.dli_fbase));
+        }
 #endif
-        frames.push_back(std::move(frame));
+        if (entry && entry.native_handle() != 0)
+            frames.push_back(std::move(frame));
     }
     // The handler's frames are this program's, and the system's return from the handler follows them.
     const std::string own = executable_path().filename().string();

@@ -72,7 +72,7 @@ Reply Executor::execute(const Job& job) {
         reply = {.result = {.status = Status::fail,
                             .reason = reason,
                             .findings = {{.kind = Finding::Kind::error}},
-                            .signature = reason},
+                            .signature = "error in vksubpass itself"},
                  .spent = true};
     }
     // Abandoned, since destroying a hung or lost device may never return.

@@ -23,16 +23,19 @@ namespace {
 
 int replies = -1;
 std::atomic<bool> dying = false;
+thread_local bool runs_cases = false;
 
 // Allocates nothing, since the heap may be what is broken.
 void say_activity() {
     std::array<char, 256> line{};
     const char* call = activity->call;
-    const char* end = fmt::format_to_n(line.data(), line.size(),
-                                       "\n{{\"call\":\"{}\",\"owner\":{},\"setting_up\":{},\"teardown\":{}}}\n",
-                                       call != nullptr ? call : "", activity->owner.load(), activity->setting_up.load(),
-                                       teardowns_in_progress != 0)
-                          .out;
+    const char* end =
+        fmt::format_to_n(line.data(), line.size(),
+                         "\n{{\"call\":\"{}\",\"owner\":{},\"foreign\":{},\"setting_up\":{},\"teardown\":{}}}\n",
+                         call != nullptr ? call : "", activity->owner.load(),
+                         !runs_cases && activity == &activity_of_cases, activity->setting_up.load(),
+                         teardowns_in_progress != 0)
+            .out;
     write_whole(replies, {line.data(), end});
 }
 
@@ -100,19 +103,25 @@ void on_signal(int number, siginfo_t* info, void* context) {
 
 #endif
 
+// Code that a driver has compiled is in no library, and at another address in each run.
+std::string place_of(const StackFrame& frame) {
+    return frame.library.empty() ? "generated code" : frame.library + "+" + frame.offset;
+}
+
 // Without its parameters.
 std::string short_name(const StackFrame& frame) {
     std::string name = frame.function;
     constexpr std::string_view unnamed = "(anonymous namespace)::";
     for (size_t at = 0; (at = name.find(unnamed)) != std::string::npos;)
         name.erase(at, unnamed.size());
-    return name.empty() ? frame.library + "+" + frame.offset : name.substr(0, name.find('('));
+    return name.empty() ? place_of(frame) : name.substr(0, name.find('('));
 }
 
 } // namespace
 
 void report_deaths_to(int descriptor) {
     replies = descriptor;
+    runs_cases = true;
     std::atexit(on_exit);
 #ifndef _WIN32
     // For a crash that is a stack overflow.
@@ -144,6 +153,7 @@ bool read_last_words(const nlohmann::json& line, LastWords& words) {
     else if (line.contains("call"))
         words = {.call = line["call"],
                  .owner = line["owner"],
+                 .on_drivers_thread = line["foreign"],
                  .setting_up = line["setting_up"],
                  .during_teardown = line["teardown"]};
     else
@@ -166,8 +176,8 @@ std::string top_frames(const LastWords& words) {
 std::string backtrace_text(const LastWords& words) {
     std::string text;
     for (const StackFrame& frame : words.frames) {
-        const std::string line = fmt::format("{}+{}  {}  {}", frame.library, frame.offset,
-                                             frame.function.empty() ? "" : short_name(frame), frame.source);
+        const std::string line =
+            fmt::format("{}  {}  {}", place_of(frame), frame.function.empty() ? "" : short_name(frame), frame.source);
         text.append(trimmed(line)).append("\n");
     }
     return text;

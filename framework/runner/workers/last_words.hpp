@@ -11,6 +11,7 @@ namespace vksubpass {
 struct LastWords {
     std::string call;
     int64_t owner = Activity::present_case;
+    bool on_drivers_thread = false; // so the call only happened to be in progress
     bool setting_up = false;
     bool during_teardown = false; // another thread was destroying a device
     std::vector<StackFrame> frames;

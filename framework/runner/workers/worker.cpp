@@ -43,7 +43,10 @@ Result result_of(Target target, const Process::Ending& ending, const LastWords& 
     std::string reason = fmt::format("{}: the worker ", name_of(target));
     reason += ending.hung ? fmt::format("gave no result within {:g} s", limit.count()) : "died with " + id;
     std::string signature = ending.hung ? "hang: no result" : "crash: " + id;
-    if (!words.call.empty()) {
+    if (words.on_drivers_thread && !ending.hung) {
+        reason += " on a thread of the driver";
+        signature += " on a thread of the driver";
+    } else if (!words.call.empty()) {
         reason += " in " + words.call;
         signature.append(" in ").append(first_spelling(words.call));
     }

@@ -47,7 +47,8 @@ class Problems(ProgramTest):
 class Shrink(ProgramTest):
     def test_a_saved_case(self):
         saved = {"format": 1, "kind": "unlucky", "seed": 1, "case": [1, 7, 2, 13, 3]}
-        self.call("shrink", self.write("big.json", json.dumps(saved)), "--output", "out")
+        # Numbers make no program, but the reduced case is not lost for that.
+        self.refused("shrink", self.write("big.json", json.dumps(saved)), "--output", "out", saying="be exported")
         self.assertEqual(json.loads(self.read("out/case.json"))["case"], [7, 13])
         self.refused(
             "shrink",
@@ -67,6 +68,7 @@ class RealCases(ProgramTest):
     def test_a_named_case_is_shrunk(self):
         faulty = ["--adversary", "--fault", "ignore_internal", "--validation", "off"]
         self.call("shrink", self.case, "--output", "out", *faulty)
+        self.assertIn("vkCmdNextSubpass", self.read("out/main.c"))
         self.call("replay", "out/case.json", *faulty, status=1)
         self.call("replay", "out/case.json", "--adversary")
 
