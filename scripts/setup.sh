@@ -7,8 +7,10 @@ libvulkan-memory-allocator-dev libgtest-dev libcli11-dev nlohmann-json3-dev libf
 mesa-vulkan-drivers vulkan-validationlayers"
 # The prefix of the pinned packages; empty where the distribution's are used.
 pinned=
-# The options that excuse the known defects of the pinned layer, if that is what loads.
+# The options that excuse the known defects of the pinned driver and layer, if those are what loads.
 known_defects=()
+# More of them, for a run without the adversary.
+bare_defects=()
 
 fail() {
     echo "$(basename "$0"): $*" >&2
@@ -103,6 +105,13 @@ pin_driver() {
     [[ -f $manifest ]] || fail "lavapipe is not installed (Debian: mesa-vulkan-drivers); --system uses other drivers"
     # The pinned loader goes with it. Any other driver gets the machine's loader, as it does under other programs.
     [[ ! $pinned ]] || export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$root/build/lib/loader
+    local release file
+    release=$(pinned_version mesa-lavapipe)
+    file=$root/suites/expectations/lavapipe-$release
+    if [[ -f $file.txt ]]; then
+        known_defects+=(--driver-defects "llvmpipe Mesa $release " "${file#"$PWD/"}.txt")
+        bare_defects+=(--driver-defects "llvmpipe Mesa $release " "${file#"$PWD/"}-bare.txt")
+    fi
     export VK_DRIVER_FILES=$manifest VK_LOADER_LAYERS_DISABLE=${VK_LOADER_LAYERS_DISABLE:-"~implicit~"}
 }
 

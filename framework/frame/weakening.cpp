@@ -3,6 +3,8 @@
 #include "frame/soundness.hpp"
 #include "frame/validity.hpp"
 
+#include <functional>
+
 namespace vksubpass {
 namespace {
 
@@ -147,6 +149,9 @@ std::vector<Program> controls(const Frame& frame) {
             offer(program_if_valid(std::move(unordered)));
         }
     }
+    // The model lists no race that follows from a listed one, so a visible race can be missed, but not all may go.
+    if (std::ranges::any_of(programs, has_visible_race))
+        std::erase_if(programs, std::not_fn(has_visible_race));
     return programs;
 }
 

@@ -38,7 +38,9 @@ endif()
 
 # The suite itself, for each target, with the known defects of the release under test.
 set(expectations ${PROJECT_SOURCE_DIR}/suites/expectations)
-add_test(NAME driver_cases COMMAND vksubpass --target driver --validation on --output ${PROJECT_BINARY_DIR}/results/driver)
+set(lavapipe --driver-defects "llvmpipe Mesa 26.2.3 " ${expectations}/lavapipe-26.2.3)
+add_test(NAME driver_cases COMMAND vksubpass --target driver --validation on ${lavapipe}.txt ${lavapipe}-bare.txt
+                                   --output ${PROJECT_BINARY_DIR}/results/driver)
 file(GLOB layer_defects CONFIGURE_DEPENDS ${expectations}/validation-layer-${layer_version}.txt)
 list(TRANSFORM layer_defects PREPEND --baseline=)
 add_test(NAME layer_cases COMMAND vksubpass --target layer ${layer_defects} --output ${PROJECT_BINARY_DIR}/results/layer)

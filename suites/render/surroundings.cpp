@@ -27,6 +27,11 @@ bool on_image(const Hazard& pair) {
     return pair.first.type->aspect() != 0;
 }
 
+// Samples are checked only through a reader, and are filled with one value. A test can miss one value against another.
+bool shows(const OperationType& reader, const OperationType& writer) {
+    return reader.effect == Effect::read ? reader.has_result() : reader.has_result() && writer.effect == Effect::write;
+}
+
 std::vector<Level> list_levels() {
     enum : uint32_t {
         spelling,
@@ -83,10 +88,9 @@ std::vector<Level> list_levels() {
                                scenario.attachments[0].format = one.vulkan;
                        }});
     }
-    // Samples can be checked only through a reader.
     all.push_back({.name = "msaa", .surrounding = samples, .apply = [](Scenario& scenario, const Hazard& pair) {
                        scenario.attachments[0].multisampled =
-                           pair.first.type->has_result() || pair.second.type->has_result();
+                           shows(*pair.first.type, *pair.second.type) || shows(*pair.second.type, *pair.first.type);
                    }});
     all.push_back(set("67x3", size, &Scenario::size, Size{67, 3}));
     all.push_back(set("71x53", size, &Scenario::size, Size{71, 53}));
