@@ -22,7 +22,7 @@ fault::PassInstance instance_of(const Program& program, const Step& begin) {
         const Resource& view = frame.resources[index];
         const bool shares =
             std::ranges::count(frame.images, frame.images[view.image].allocation, &Image::allocation) > 1;
-        instance.views.push_back({.flags = shares ? VkImageCreateFlags{VK_IMAGE_CREATE_ALIAS_BIT} : 0,
+        instance.views.push_back({.shares_memory = shares,
                                   .usage = program.image_usage(view.image),
                                   .mip_level = view.mip_level,
                                   .base_layer = view.base_layer});

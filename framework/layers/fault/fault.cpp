@@ -34,6 +34,11 @@ struct Pass {
     bool writes_compared_depth = false; // in some pipeline that was made for it
 };
 
+struct Image {
+    VkImageUsageFlags usage = 0;
+    std::pair<VkDeviceMemory, VkDeviceSize> bound; // and the offset
+};
+
 struct Framebuffer {
     std::vector<VkImageView> views;
     PassInstance instance;
@@ -54,11 +59,11 @@ struct Recording {
     std::vector<VkImageMemoryBarrier> after_pass;
 };
 
-// An entry without a variant is replaced when its handle is used again, so it needs no removing.
+// Views and command buffers need no removing, since an entry is replaced when its handle is used again.
 struct Faulty : layer::GuardedDevice {
     layer::FaultInfo fault;
     std::map<VkRenderPass, Pass> passes;
-    std::map<VkImage, PassInstance::View> images;
+    std::map<VkImage, Image> images;
     std::map<VkImageView, VkImageViewCreateInfo> views;
     std::map<VkFramebuffer, Framebuffer> framebuffers;
     std::map<VkPipeline, Pipeline> pipelines;
@@ -96,8 +101,30 @@ void destroy_with_variant(Faulty& device, VkDevice handle, Handle object, Alloca
 VkResult create_image(Faulty& device, VkDevice handle, const VkImageCreateInfo* info, Allocator allocator,
                       VkImage* image) {
     check(device.next.vkCreateImage(handle, info, allocator, image));
-    device.images[*image] = {.flags = info->flags, .usage = info->usage};
+    device.images[*image] = {.usage = info->usage};
     return VK_SUCCESS;
+}
+
+void destroy_image(Faulty& device, VkDevice handle, VkImage image, Allocator allocator) {
+    device.images.erase(image);
+    device.next.vkDestroyImage(handle, image, allocator);
+}
+
+VkResult bind_image(Faulty& device, VkDevice handle, VkImage image, VkDeviceMemory memory, VkDeviceSize offset) {
+    device.images[image].bound = {memory, offset};
+    return device.next.vkBindImageMemory(handle, image, memory, offset);
+}
+
+// A swapchain's image has neither usage nor memory here.
+PassInstance::View describe_view(Faulty& device, const VkImageViewCreateInfo& view) {
+    const Image& image = device.images[view.image];
+    const auto is_alias = [&](const auto& other) {
+        return other.first != view.image && other.second.bound == image.bound;
+    };
+    return {.shares_memory = image.bound.first != VK_NULL_HANDLE && std::ranges::any_of(device.images, is_alias),
+            .usage = image.usage,
+            .mip_level = view.subresourceRange.baseMipLevel,
+            .base_layer = view.subresourceRange.baseArrayLayer};
 }
 
 VkResult create_view(Faulty& device, VkDevice handle, const VkImageViewCreateInfo* info, Allocator allocator,
@@ -113,12 +140,8 @@ VkResult create_framebuffer(Faulty& device, VkDevice handle, const VkFramebuffer
     Framebuffer framebuffer = {
         .views = copy_of(info->pAttachments, imageless ? 0 : info->attachmentCount),
         .instance = {.imageless = imageless, .width = info->width, .height = info->height, .layers = info->layers}};
-    for (VkImageView name : framebuffer.views) {
-        const VkImageViewCreateInfo& given = device.views.at(name);
-        PassInstance::View& view = framebuffer.instance.views.emplace_back(device.images[given.image]);
-        view.mip_level = given.subresourceRange.baseMipLevel;
-        view.base_layer = given.subresourceRange.baseArrayLayer;
-    }
+    for (VkImageView view : framebuffer.views)
+        framebuffer.instance.views.push_back(describe_view(device, device.views.at(view)));
     VkFramebufferCreateInfo variant = *info;
     variant.renderPass = device.passes.at(info->renderPass).variant;
     if (variant.renderPass != VK_NULL_HANDLE)
@@ -342,6 +365,8 @@ vksubpass::layer::Layer vksubpass::layer::describe_layer() {
                       GUARDED_HOOK(vkCreateRenderPass2, create_pass<VkRenderPassCreateInfo2>),
                       DESTROY_HOOK(RenderPass, passes),
                       GUARDED_HOOK(vkCreateImage, create_image),
+                      GUARDED_HOOK(vkDestroyImage, destroy_image),
+                      GUARDED_HOOK(vkBindImageMemory, bind_image),
                       GUARDED_HOOK(vkCreateImageView, create_view),
                       GUARDED_HOOK(vkCreateFramebuffer, create_framebuffer),
                       DESTROY_HOOK(Framebuffer, framebuffers),

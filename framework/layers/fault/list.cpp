@@ -147,7 +147,7 @@ std::vector<FaultInfo> fault_list() {
         beside("resolve_with_depth", "a colour resolve and a depth attachment in one subpass", resolve_with_depth),
         beside("unused_attachment", "an attachment that no subpass uses", unused_attachment),
         beside("transient", "a transient image", transient),
-        beside("shared_memory", "an image with ALIAS_BIT", shared_memory),
+        beside("shared_memory", "an image that shares memory with another", shared_memory),
         beside("sampled_depth", "read-only depth that can be sampled", sampled_depth),
         beside("mip_level", "a mip level other than 0", mip_level),
         beside("base_layer", "a base layer other than 0", base_layer),

@@ -232,7 +232,7 @@ bool is_site(Site site, const RenderPass& pass, const PassInstance& instance) {
     case Site::transient:
         return any_view([](View view) { return (view.usage & VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT) != 0; });
     case Site::shared_memory:
-        return any_view([](View view) { return (view.flags & VK_IMAGE_CREATE_ALIAS_BIT) != 0; });
+        return any_view(&View::shares_memory);
     case Site::sampled_depth:
         return !instance.views.empty() && any_subpass([&](const spec::Subpass& subpass) {
             return has_read_only_depth(pass, subpass) &&

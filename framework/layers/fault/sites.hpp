@@ -9,7 +9,7 @@ namespace vksubpass::fault {
 // What is known of a render pass only once it has a framebuffer and pipelines.
 struct PassInstance {
     struct View {
-        VkImageCreateFlags flags = 0;
+        bool shares_memory = false;
         VkImageUsageFlags usage = 0;
         uint32_t mip_level = 0;
         uint32_t base_layer = 0;
