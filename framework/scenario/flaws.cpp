@@ -252,6 +252,13 @@ std::string_view flaw_in(const Group& group) {
 std::string_view flaw(const Scenario& scenario) {
     if (const std::string_view found = flaw_in_size(scenario); !found.empty())
         return found;
+    for (uint32_t resource = 0; resource < scenario.attachments.size(); ++resource) {
+        for (const uint32_t other :
+             {scenario.attachments[resource].image_of, scenario.attachments[resource].memory_of}) {
+            if (other != nowhere && (other >= resource || needs_of(scenario, other).aspects == 0))
+                return "an image shares only with an earlier image";
+        }
+    }
     const uint32_t layers = scenario.layer_count();
     std::string_view found = flaw_in({scenario, layers, external, scenario.before});
     for (uint32_t subpass = 0; subpass < scenario.subpasses.size() && found.empty(); ++subpass)
