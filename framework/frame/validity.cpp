@@ -225,6 +225,9 @@ private:
                 continue;
             if (!allows(access, as_bit(aspect_of(frame_, access.plane))))
                 complain(fmt::format("it cannot use '{}' in {}", name_of(resource), spec::name_of(access.layout)));
+            require(access.attachment ||
+                        (frame_.image_of(resource).usage & VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT) == 0,
+                    "'{}' is transient, and so can only be an attachment", name_of(resource));
             require(access.attachment || step.as<Clear>() != nullptr ||
                         frame_.image_of(resource).samples == VK_SAMPLE_COUNT_1_BIT,
                     "'{}' is multisampled", name_of(resource));

@@ -78,6 +78,7 @@ TEST(FrameFile, ARefusalGivesItsPlaceAndCause) {
         {"/resources/2/checked", false, {"checked"}},
         {"/resources/2/layout", "COLOR_ATTACHMENT_OPTIMAL", {"layout"}},
         {"/commands/1/blend", true, {"commands[1]", "R16G16_SFLOAT"}},
+        {"/commands/5", {{"command", "clear"}, {"resource", "albedo"}}, {"commands[5]", "transient"}},
         {"/width", nullptr, {"width"}},
         {"/width", -1, {"width"}},
         {"/width", 0, {"8192"}},
