@@ -7,7 +7,7 @@
 
 namespace vksubpass {
 
-// A case as a value: it can be saved, simplified and, when it fails, put down to a cause.
+// A case as a value: it can be saved and simplified.
 class Specimen : public Check {
 public:
     // That of the generator which can load it.
@@ -16,9 +16,6 @@ public:
     // Cases that are one step simpler, the boldest step first. Each is strictly smaller, fit to run, and the same
     // in every process. A step is kept where it fails with the same kind and ID of first finding.
     [[nodiscard]] virtual std::vector<std::unique_ptr<Specimen>> simpler() const = 0;
-    // A short key, free of commas, that failures of one defect share and others do not. A failure is shrunk only
-    // if its key is new, and is then reported under the key of the shrunk case.
-    [[nodiscard]] virtual std::string cause(const Result& failure) const = 0;
 };
 
 struct Generator {

@@ -70,6 +70,7 @@ struct Result {
     std::string signature;
     std::string source;          // where the case is written: "suites/render/masks.cpp:12"
     bool cannot_fail = false;    // a layer case that can only pass or warn
+    std::string defect;          // the known defect of the layer whose signs a failure has
     bool quarantined = false;    // skipped because it could endanger the device
     std::string expectation;     // where an expectation file changed the status: its comment, or else its name
     std::string observed_reason; // and the reason before that

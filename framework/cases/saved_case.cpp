@@ -71,6 +71,10 @@ std::string saved_case_text(const Generator& generator, const Specimen& specimen
     return pretty_json(json);
 }
 
+SavedCase parse_saved_case(std::string_view text) {
+    return saved_case_from(parse_json(text), {});
+}
+
 SavedCase read_saved_case(const std::filesystem::path& file, std::optional<Target> target) {
     const std::string text = read_file(file, largest_file);
     try {

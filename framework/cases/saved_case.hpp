@@ -18,6 +18,7 @@ struct SavedCase {
 
 // The failure is there for the reader.
 std::string saved_case_text(const Generator& generator, const Specimen& specimen, uint64_t seed, const Result& failure);
+SavedCase parse_saved_case(std::string_view text);
 // Throws unless its generator accepts it. With a target, it is put to that one, whichever the file names.
 SavedCase read_saved_case(const std::filesystem::path& file, std::optional<Target> target = {});
 

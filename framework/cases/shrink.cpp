@@ -12,7 +12,9 @@ bool take_step(Failure& failure, const std::function<Result(const Specimen&)>& r
     for (std::unique_ptr<Specimen>& candidate : failure.specimen->simpler()) {
         if (std::chrono::steady_clock::now() > deadline)
             break;
-        if (Result result = run(*candidate); same_failure(result, failure.result)) {
+        // A step may lose the signs of a known defect, but must not turn a new failure into a known one.
+        if (Result result = run(*candidate);
+            same_failure(result, failure.result) && (result.defect.empty() || result.defect == failure.result.defect)) {
             failure = {.specimen = std::move(candidate), .result = std::move(result)};
             return true;
         }
@@ -36,11 +38,14 @@ void shrink(Failure& failure, const std::function<Result(const Specimen&)>& run,
     }
 }
 
-std::string cause_name(std::string_view kind, const Failure& failure) {
-    const Result& result = failure.result;
-    // A warning must not hide behind a failure with the same key.
-    const std::string key = fmt::format("{} {} {}", kind, result.status == Status::warn ? "warn" : "",
-                                        is_mishap(result) ? result.signature : failure.specimen->cause(result));
+std::string cause_name(std::string_view kind, const Result& result, std::string_view layer_version) {
+    // A warning must not hide behind a failure with the same signature.
+    std::string key =
+        !result.defect.empty()
+            ? result.defect
+            : fmt::format("{} {} {}", kind, result.status == Status::warn ? "warn" : "", result.signature);
+    if (!layer_version.empty())
+        key += fmt::format(" on {}", layer_version);
     std::string name = std::string(cause_suite) + ".";
     for (const char letter : lower_case(key)) {
         if ((letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9'))

@@ -7,7 +7,7 @@
 #include "gpu/loader_environment.hpp"
 #include "gpu/render/executor.hpp"
 #include "gpu/render/support.hpp"
-#include "gpu/usage_call.hpp"
+#include "gpu/render/usage_call.hpp"
 #include "judges/frame_check.hpp"
 #include "judges/hazard_check.hpp"
 #include "judges/render_check.hpp"
@@ -49,11 +49,11 @@ void require_limits(CTranscript& transcript, const Program& program, const Featu
 // The judge is asked what it would make of each hazard, and of silence.
 LayerExpectation hazards_expected(const Program& program) {
     LayerExpectation expected = {.prefix = "SYNC-HAZARD-", .synchronization = true, .null_driver_views = all_views};
-    const bool owed = judge_hazards(program, {}).status == Status::fail;
+    const bool owed = judge_hazards(program, {}).result.status == Status::fail;
     for (const char* hazard : {"READ-AFTER-WRITE", "WRITE-AFTER-READ", "WRITE-AFTER-WRITE", "READ-RACING-WRITE",
                                "WRITE-RACING-READ", "WRITE-RACING-WRITE"}) {
         const gpu::Message message = {.id = expected.prefix + hazard};
-        const bool accepted = judge_hazards(program, {&message, 1}).status != Status::fail;
+        const bool accepted = judge_hazards(program, {&message, 1}).result.status != Status::fail;
         if (accepted || owed)
             (accepted && owed ? expected.due : expected.tolerated).push_back(message.id);
     }

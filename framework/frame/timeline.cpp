@@ -37,15 +37,22 @@ public:
     uint32_t operator()(const BeginRenderPass& begin) {
         std::vector<spec::Binding> bindings;
         for (const uint32_t resource : begin.attachments) {
-            // An aspect that holds no cells is left out: nothing that happens to it can be seen.
-            const auto aspects = each_aspect(frame_.resources[resource].aspects);
-            bindings.push_back({.resource = plane_of(resource, aspects.front()), .layers = frame_.all_layers()});
-            if (std::popcount(spec::aspects_of(frame_.image_of(resource).format)) == 2 &&
-                aspects.back() == VK_IMAGE_ASPECT_STENCIL_BIT) {
-                bindings.back().stencil_resource = plane_of(resource, VK_IMAGE_ASPECT_STENCIL_BIT);
-                bindings.back().resource =
-                    aspects.size() == 2 ? plane_of(resource, VK_IMAGE_ASPECT_DEPTH_BIT) : nowhere;
-            }
+            const spec::Attachment& attachment = step_->pass->attachments[bindings.size()];
+            // An aspect that holds no cells is left out, unless its load writes: the masks that order the other aspect
+            // need not order that write.
+            const auto plane = [&](VkImageAspectFlagBits aspect) {
+                const VkAttachmentLoadOp load = attachment.load_op_of(aspect);
+                const bool counts = (frame_.resources[resource].aspects & aspect) != 0 ||
+                                    load == VK_ATTACHMENT_LOAD_OP_CLEAR || load == VK_ATTACHMENT_LOAD_OP_DONT_CARE;
+                return counts ? plane_of(resource, aspect) : nowhere;
+            };
+            if (std::popcount(spec::aspects_of(attachment.format)) == 2)
+                bindings.push_back({.resource = plane(VK_IMAGE_ASPECT_DEPTH_BIT),
+                                    .layers = frame_.all_layers(),
+                                    .stencil_resource = plane(VK_IMAGE_ASPECT_STENCIL_BIT)});
+            else
+                bindings.push_back({.resource = plane_of(resource, frame_.resources[resource].aspects),
+                                    .layers = frame_.all_layers()});
         }
         return timeline_.begin_pass(*step_->pass, std::move(bindings));
     }

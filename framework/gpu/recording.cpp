@@ -2,21 +2,16 @@
 
 namespace vksubpass::gpu {
 
-Recording::Recording(const Device& device, uint32_t queue_family, const VkCommandBufferInheritanceInfo* inherited)
-    : device_(device) {
+Recording::Recording(const Device& device) : device_(device) {
     const VkCommandPoolCreateInfo pool_info{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                            .queueFamilyIndex = queue_family};
+                                            .queueFamilyIndex = device.queue_family};
     require_success(device.vk.vkCreateCommandPool(device.handle, &pool_info, nullptr, &pool_), "vkCreateCommandPool");
     const VkCommandBufferAllocateInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                            .commandPool = pool_,
-                                           .level = inherited != nullptr ? VK_COMMAND_BUFFER_LEVEL_SECONDARY
-                                                                         : VK_COMMAND_BUFFER_LEVEL_PRIMARY,
+                                           .level = VK_COMMAND_BUFFER_LEVEL_PRIMARY,
                                            .commandBufferCount = 1};
     require_success(device.vk.vkAllocateCommandBuffers(device.handle, &info, &commands), "vkAllocateCommandBuffers");
-    const VkCommandBufferBeginInfo begin{
-        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-        .flags = inherited != nullptr ? VkFlags{VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT} : 0U,
-        .pInheritanceInfo = inherited};
+    const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
     require_success(device.vk.vkBeginCommandBuffer(commands, &begin), "vkBeginCommandBuffer");
 }
 

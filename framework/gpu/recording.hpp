@@ -7,8 +7,7 @@ namespace vksubpass::gpu {
 
 class Recording {
 public:
-    // With `inherited` it is a secondary command buffer that continues that render pass.
-    Recording(const Device& device, uint32_t queue_family, const VkCommandBufferInheritanceInfo* inherited = nullptr);
+    explicit Recording(const Device& device);
     ~Recording();
     Recording(const Recording&) = delete;
     Recording& operator=(const Recording&) = delete;

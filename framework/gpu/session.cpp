@@ -20,7 +20,10 @@ std::vector<DeviceIdentity> identify_all(const std::vector<Adapter>& adapters) {
     return devices;
 }
 
-std::unique_ptr<Instance> make_checker(bool hazards, Instance* driver) {
+std::unique_ptr<Instance> make_checker(bool hazards, Instance* driver, const std::string& layer_path) {
+    ScopedEnvironment environment;
+    if (!layer_path.empty())
+        environment.set("VK_LAYER_PATH", layer_path);
     // No other thread may be in the driver while the environment changes.
     if (driver != nullptr)
         driver->devices().clear();
@@ -104,13 +107,13 @@ Instance& Session::driver() {
 
 Instance& Session::hazard_checker() {
     if (!hazard_checker_)
-        hazard_checker_ = make_checker(true, driver_.get());
+        hazard_checker_ = make_checker(true, driver_.get(), settings_.layer_path);
     return *hazard_checker_;
 }
 
 Instance& Session::usage_checker() {
     if (!usage_checker_)
-        usage_checker_ = make_checker(false, driver_.get());
+        usage_checker_ = make_checker(false, driver_.get(), settings_.layer_path);
     return *usage_checker_;
 }
 

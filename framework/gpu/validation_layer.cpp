@@ -28,7 +28,8 @@ constexpr std::pair<const char*, const char*> own_settings[] = {
     {"VK_LAYER_MESSAGE_ID_FILTER", "none"},
     {"VK_LAYER_REPORT_FLAGS", "error"}, // of what it prints before it has a callback
     {"VK_LAYER_SYNCVAL_SHADER_ACCESSES_HEURISTIC", "true"},
-    {"VK_LAYER_SYNCVAL_SUBMIT_TIME_VALIDATION", "true"},
+    {"VK_LAYER_SYNCVAL_FULL_VALIDATION", "true"},
+    {"VK_LAYER_SYNCVAL_SUBMIT_TIME_VALIDATION", "true"}, // its name in older releases
     {"VK_LAYER_SYNCVAL_LOAD_OP_AFTER_STORE_OP_VALIDATION", "true"},
     {"VK_LAYER_THREAD_SAFETY", "false"},         // no object is used by two threads
     {"VK_LAYER_CHECK_SHADERS_CACHING", "false"}, // parallel workers would share one cache file
@@ -79,7 +80,7 @@ void record_two_fills(const Device& device, VkBufferUsageFlags usage) {
     require_success(vmaCreateBuffer(device.allocator, &buffer_info, &anywhere, &buffer, &allocation, nullptr),
                     "vmaCreateBuffer");
     {
-        const Recording recording(device, device.queue_family);
+        const Recording recording(device);
         for (uint32_t value : {1, 2})
             device.vk.vkCmdFillBuffer(recording.commands, buffer, 0, VK_WHOLE_SIZE, value);
     }

@@ -1,15 +1,2 @@
 add_folder_library(judges STATIC cases fuzz render)
-
-# Each JSON file in a folder of suites/render, as {"folder", "name", "text"}.
-file(GLOB frames CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/suites/render/*/*.json)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${frames})
-set(rows "")
-foreach(frame IN LISTS frames)
-  cmake_path(GET frame STEM name)
-  cmake_path(GET frame PARENT_PATH folder)
-  cmake_path(GET folder FILENAME folder)
-  file(READ ${frame} text)
-  string(APPEND rows "{\"${folder}\", \"${name}\", R\"json(${text})json\"},\n")
-endforeach()
-file(CONFIGURE OUTPUT suite_files.inc CONTENT "@rows@" @ONLY)
-target_include_directories(judges PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+embed_json_files(judges suite_files.inc ${PROJECT_SOURCE_DIR}/suites/render/*/*.json)

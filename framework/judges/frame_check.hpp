@@ -23,7 +23,6 @@ public:
     [[nodiscard]] std::string_view kind() const override { return target_ == Target::driver ? "render" : "hazard"; }
     [[nodiscard]] nlohmann::ordered_json save() const override;
     [[nodiscard]] std::vector<std::unique_ptr<Specimen>> simpler() const override;
-    [[nodiscard]] std::string cause(const Result& failure) const override { return failure.signature; }
 
 private:
     Program program_;

@@ -1,11 +1,17 @@
 #include "judges/hazard_check.hpp"
 
+#include "base/current_call.hpp"
+#include "base/text.hpp"
+#include "frame/validity.hpp"
 #include "frame/weakening.hpp"
 #include "gpu/render/executor.hpp"
 #include "gpu/session.hpp"
+#include "judges/hazard_facts.hpp"
 #include "judges/render_check.hpp"
+#include "judges/scenario_suite.hpp"
 
 #include <fmt/format.h>
+#include <set>
 
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -15,9 +21,12 @@ namespace vksubpass {
 namespace {
 
 using spec::Reading;
+using Kind = Finding::Kind;
 
-// The layer reads a secondary command buffer's render area, which it never sets. While one of these lives, glibc
-// zeroes what it allocates, so that a verdict does not depend on what the heap held before.
+constexpr std::string_view hazard_prefix = "SYNC-HAZARD-";
+
+// While one of these lives, glibc zeroes what it allocates. A layer that reads memory which it never set, as some do
+// for a secondary command buffer, then gives the same answer whatever ran before.
 class ZeroedHeap {
 public:
     ZeroedHeap() { perturb(0xff); } // new memory gets the complement
@@ -34,15 +43,7 @@ private:
 };
 
 bool is_hazard(const gpu::Message& message) {
-    return message.id.starts_with("SYNC-HAZARD-");
-}
-
-std::string dependency_lines(const Program& program) {
-    const std::span all = program.frame().render_passes[0].dependencies;
-    std::string text;
-    for (const spec::Dependency& dependency : all.first(std::min<size_t>(4, all.size())))
-        text += "dependency " + spec::describe(dependency) + "\n";
-    return text;
+    return message.id.starts_with(hazard_prefix);
 }
 
 struct Expectation {
@@ -52,41 +53,49 @@ struct Expectation {
 
     [[nodiscard]] const spec::Event& event(uint32_t index) const { return timeline.events()[index]; }
 
-    [[nodiscard]] std::string hazard_name(const spec::Race& race) const {
-        return fmt::format("SYNC-HAZARD-{}-AFTER-{}", event(race.second).writes ? "WRITE" : "READ",
-                           event(race.first).writes ? "WRITE" : "READ");
+    [[nodiscard]] std::string hazard_id(const spec::Race& race) const {
+        std::string id = std::string(hazard_prefix) + hazard_of(event(race.first), event(race.second));
+        std::ranges::replace(id, '_', '-');
+        return id;
     }
 
     // Between subpasses that nothing orders, the layer speaks of one access racing another.
     [[nodiscard]] bool allows(std::string id) const {
         if (const size_t racing = id.find("RACING"); racing != std::string::npos)
             id.replace(racing, 6, "AFTER");
+        const auto is_named = [&](const spec::Race& pair) {
+            return pair.first < pair.second &&
+                   conflict(timeline, event(pair.first), event(pair.second), Reading::strict) && hazard_id(pair) == id;
+        };
         // Once a resource is raced for, the layer may also name an access from before or after the pair.
-        const auto named = [&](const spec::Race& race) {
-            for (uint32_t other = 0; other < timeline.events().size(); ++other)
-                for (const spec::Race pair : {spec::Race{other, race.second}, spec::Race{race.first, other}})
-                    if (pair.first < pair.second &&
-                        conflict(timeline, event(pair.first), event(pair.second), Reading::strict) &&
-                        hazard_name(pair) == id)
-                        return true;
+        const auto is_near = [&](const spec::Race& race) {
+            for (uint32_t other = 0; other < timeline.events().size(); ++other) {
+                if (is_named({.first = other, .second = race.second}) ||
+                    is_named({.first = race.first, .second = other}))
+                    return true;
+            }
             return false;
         };
-        return std::ranges::any_of(possible, named) || std::ranges::any_of(certain, named);
+        return std::ranges::any_of(possible, is_near) || std::ranges::any_of(certain, is_near);
     }
 
-    // A layer sees neither the addresses that shaders compute nor what the host and indirect commands read.
-    [[nodiscard]] bool is_beyond_layers(const spec::Race& race) const {
-        const spec::Scope scope = event(race.first).scope | event(race.second).scope;
-        const bool by_device_address =
-            (scope.stages & stage::acceleration_structure_build) != 0 && (scope.accesses & memory::shader_read) != 0;
-        // Two shaders of one stage that both store may well keep to different elements.
-        const bool stores_twice =
-            event(race.first).scope == event(race.second).scope && scope.accesses == memory::shader_storage_write;
-        return race.by_address || stores_twice || by_device_address || (scope.stages & stage::host) != 0;
+    // The certain races that the calls show. They show neither the addresses that shaders compute nor what the host
+    // reads.
+    [[nodiscard]] std::vector<spec::Race> plain() const {
+        std::vector<spec::Race> races = certain;
+        std::erase_if(races, [&](const spec::Race& race) {
+            return race.by_address || event(race.second).scope.stages == stage::host;
+        });
+        return races;
     }
 
-    [[nodiscard]] std::string describe(const spec::Race& race) const {
-        return fmt::format("{} against {}", spec::describe(event(race.second)), spec::describe(event(race.first)));
+    [[nodiscard]] std::string unclear_points() const {
+        std::set<std::string> names;
+        for (const spec::UnclearRace& race : spec::unclear_races(timeline)) {
+            for (const spec::Ambiguity point : race.points)
+                names.emplace(info_of(point).name);
+        }
+        return joined({names.begin(), names.end()}, ", ");
     }
 
     FrameTimeline timeline;
@@ -96,79 +105,180 @@ struct Expectation {
 
 // A layer takes a shader to access all that is bound, so it may see views collide that stay apart.
 bool would_race_in_one_view(const Program& program, const std::string& id) {
-    if (program.frame().render_passes[0].subpasses[0].view_mask == 0)
+    if (std::ranges::none_of(program.steps(), &Step::is_multiview))
         return false;
     const Program flat(without_views(program.frame()));
     Expectation seen(flat);
-    const auto bypasses_framebuffer = [](const spec::Event& event) {
-        return event.origin == spec::Origin::command && !event.attachment;
-    };
-    for (std::vector<spec::Race>* races : {&seen.possible, &seen.certain})
+    for (std::vector<spec::Race>* races : {&seen.possible, &seen.certain}) {
         std::erase_if(*races, [&](const spec::Race& race) {
-            return !bypasses_framebuffer(seen.event(race.first)) && !bypasses_framebuffer(seen.event(race.second));
+            const auto is_addressed = [](const spec::Event& event) {
+                return event.origin == spec::Origin::command && !event.attachment;
+            };
+            return !is_addressed(seen.event(race.first)) && !is_addressed(seen.event(race.second));
         });
+    }
     return seen.allows(id);
 }
 
-std::string quoted(const gpu::Message& hazard) {
-    return fmt::format("\n{:<19} {}: {}", "got", hazard.id, hazard.text);
+// [common-render-pass-data-races] A fragment shader may sample an attachment that the pass stores only at its own
+// pixel, and a layer cannot see that it keeps to that.
+bool samples_what_is_stored(const spec::Timeline& timeline, const std::string& id) {
+    return id == "SYNC-HAZARD-WRITE-AFTER-READ" &&
+           std::ranges::any_of(spec::conflicts(timeline, Reading::strict), [&](const spec::Race& pair) {
+               const spec::Event& read = timeline.events()[pair.first];
+               const spec::Event& write = timeline.events()[pair.second];
+               return read.scope.accesses == memory::shader_sampled_read && write.origin == spec::Origin::store &&
+                      read.pass == write.pass;
+           });
 }
 
-Result verdict(Status status, std::string reason, Finding finding) {
-    return {.status = status, .reason = std::move(reason), .findings = {std::move(finding)}};
+// The first Vulkan command that a message names, in its core spelling: "vkCmdNextSubpass".
+std::string command_in(const gpu::Message& message) {
+    const size_t begin = std::min(message.text.find("vkCmd"), message.text.find("vkQueue"));
+    if (begin == std::string::npos)
+        return "an unnamed command";
+    const auto name = message.text.begin() + static_cast<ptrdiff_t>(begin);
+    return {name,
+            std::find_if_not(name, message.text.end(), [](unsigned char letter) { return std::isalpha(letter) != 0; })};
 }
 
-Result judge_race(const Program& program, const Expectation& expected, std::span<const gpu::Message> messages) {
-    if (std::ranges::any_of(messages,
-                            [&](const gpu::Message& one) { return is_hazard(one) && expected.allows(one.id); }))
-        return {};
-    const auto plain = std::ranges::find_if_not(
-        expected.certain, [&](const spec::Race& race) { return expected.is_beyond_layers(race); });
-    const bool excused = plain == expected.certain.end();
-    const spec::Race& race = excused ? expected.certain.front() : *plain;
-    const std::string name = expected.hazard_name(race);
-    const std::string text = fmt::format("{}{:<19} {}", dependency_lines(program), "race", expected.describe(race));
-    const Status status = excused ? Status::warn : Status::fail;
-    if (const auto other = std::ranges::find_if(messages, is_hazard); other != messages.end()) {
-        // The command that draws a hazard is not recorded, so a doubtful hazard can hide the certain one.
-        return verdict(would_race_in_one_view(program, other->id) ? Status::warn : status,
-                       fmt::format("layer: {} in place of {}", other->id, name),
-                       {Finding::Kind::wrong_id, name, text + quoted(*other)});
+class Judge {
+public:
+    Judge(const Program& program, std::span<const gpu::Message> messages)
+        : program_(program), messages_(messages), expected_(program), plain_(expected_.plain()) {}
+
+    LayerVerdict verdict() {
+        const auto is_right = [&](const gpu::Message& one) { return is_hazard(one) && expected_.allows(one.id); };
+        const auto right = std::ranges::find_if(messages_, is_right);
+        const auto hazard = std::ranges::find_if(messages_, is_hazard);
+        result_.cannot_fail = plain_.empty() && !expected_.possible.empty();
+        // A layer does not record the command that draws a hazard, so only the first hazard can be held against it.
+        if (right == messages_.end() && hazard != messages_.end())
+            add_false_hazard(*hazard);
+        else if (right == messages_.end() && !expected_.certain.empty())
+            add_miss();
+        else if (right != messages_.end() && expected_.certain.empty())
+            add_unclear_hazard(*right);
+        for (const gpu::Message& message : messages_) {
+            if (!is_hazard(message))
+                add_false_rule(message);
+        }
+        if (result_.status != Status::pass)
+            result_.graph = graph_of(program_);
+        return {.result = std::move(result_), .mistakes = std::move(mistakes_)};
     }
-    return verdict(status, "layer: missed " + name + (excused ? ", which rests on what a layer cannot see" : ""),
-                   {Finding::Kind::missed, name, text});
-}
 
-} // namespace
-
-Result judge_hazards(const Program& program, std::span<const gpu::Message> messages) {
-    const Expectation expected(program);
-    Result result;
-    if (!expected.certain.empty()) {
-        result = judge_race(program, expected, messages);
-    } else if (const auto hazard = std::ranges::find_if(messages, is_hazard); hazard != messages.end()) {
-        const bool excused = !expected.possible.empty() || would_race_in_one_view(program, hazard->id);
-        result = verdict(
-            excused ? Status::warn : Status::fail,
-            fmt::format("layer: {} {}", hazard->id, excused ? "where it cannot be sure" : "on correct synchronization"),
-            {Finding::Kind::false_positive, hazard->id,
-             fmt::format("{}{:<19} {}{}", dependency_lines(program), "expected", "no hazard", quoted(*hazard))});
+private:
+    // The first failure leads, or else the first warning.
+    void add(Status status, const std::string& reason, const std::string& subject, Finding finding) {
+        const bool leads = result_.status == Status::pass || (status == Status::fail && result_.status != Status::fail);
+        if (leads) {
+            result_.status = status;
+            result_.reason = "layer: " + reason;
+            result_.signature = (status == Status::fail ? words_for(finding.kind) : "unclear") + ": " + subject;
+        }
+        result_.findings.insert(leads ? result_.findings.begin() : result_.findings.end(), std::move(finding));
     }
-    // Other messages are wrong too, but the usage suites are the judges of those.
-    if (const auto other = std::ranges::find_if_not(messages, is_hazard); other != messages.end()) {
-        result.findings.push_back({Finding::Kind::false_positive, other->id, other->text});
-        if (result.status == Status::pass) {
-            result.status = Status::warn;
-            result.reason = "layer: " + other->id + " on valid calls";
+
+    [[nodiscard]] std::string expected_and_got(const std::string& expected, const std::string& got) const {
+        const std::span all = program_.frame().render_passes.front().dependencies;
+        std::string text;
+        for (const spec::Dependency& dependency : all.first(std::min<size_t>(4, all.size())))
+            text += fmt::format("{:<19} {}\n", "dependency", spec::describe(dependency));
+        return text + fmt::format("{:<19} {}\n{:<19} {}", "expected", expected, "got", got);
+    }
+
+    [[nodiscard]] std::string expectation_of(const spec::Race& race) const {
+        return expected_.hazard_id(race) + ": " + expected_.timeline.describe(race);
+    }
+
+    void add_miss() {
+        const bool excused = plain_.empty();
+        const spec::Race& race = excused ? expected_.certain.front() : plain_.front();
+        const spec::Event& first = expected_.event(race.first);
+        const spec::Event& second = expected_.event(race.second);
+        const std::string id = expected_.hazard_id(race);
+        add(excused ? Status::warn : Status::fail,
+            "missed " + id + (excused ? ", which rests on what a layer cannot see" : ""),
+            excused ? "missed a race that rests on a shader's addresses or on the host"
+                    : fmt::format("{} {} -> {} {}", hazard_of(first, second), kind_of(first), kind_of(second),
+                                  boundary_of(first, second)),
+            {.kind = Kind::missed, .id = id, .message = expected_and_got(expectation_of(race), "no hazard")});
+        for (const spec::Race& one : plain_) {
+            Facts facts = facts_of_race(program_, expected_.timeline, one);
+            facts.emplace(facts.begin(), "finding", "missed");
+            if (std::ranges::find(mistakes_, facts) == mistakes_.end())
+                mistakes_.push_back(std::move(facts));
         }
     }
-    if (result.status != Status::pass)
-        result.graph = graph_of(program);
-    return result;
-}
 
-Result run_on_layer(const Program& program, gpu::Session& session) {
+    void add_false_hazard(const gpu::Message& message) {
+        const std::string text = lower_case(message.text);
+        const bool of_transition =
+            text.find("layout transition") != std::string::npos || text.find("layout_transition") != std::string::npos;
+        std::string subject =
+            fmt::format("{} in {}{}", message.id, command_in(message), of_transition ? ", of a layout transition" : "");
+        const bool excused =
+            would_race_in_one_view(program_, message.id) || samples_what_is_stored(expected_.timeline, message.id);
+        const Status status = excused ? Status::warn : Status::fail;
+        if (excused)
+            subject = "a hazard that only a shader's addresses rule out";
+        if (expected_.certain.empty()) {
+            add(status,
+                message.id + (excused ? ", which only a shader's addresses rule out" : " on correct synchronization"),
+                subject,
+                {.kind = Kind::false_positive,
+                 .id = message.id,
+                 .message = expected_and_got("no hazard", shown(message))});
+        } else {
+            const spec::Race& race = plain_.empty() ? expected_.certain.front() : plain_.front();
+            const std::string id = expected_.hazard_id(race);
+            add(status, fmt::format("{} in place of {}", message.id, id), subject,
+                {.kind = Kind::wrong_id, .id = id, .message = expected_and_got(expectation_of(race), shown(message))});
+        }
+        if (!excused)
+            add_false_message(message, {{"reported by", command_in(message)},
+                                        {"reported of", of_transition ? "a layout transition" : "an access"}});
+    }
+
+    void add_unclear_hazard(const gpu::Message& message) {
+        const std::string points = expected_.unclear_points();
+        add(Status::warn, fmt::format("{} where the specification is unclear: {}", message.id, points),
+            "a hazard that rests on " + points,
+            {.kind = Kind::false_positive,
+             .id = message.id,
+             .message = expected_and_got("a hazard or none", shown(message))});
+    }
+
+    void add_false_rule(const gpu::Message& message) {
+        if (std::ranges::count(result_.findings, message.id, &Finding::id) != 0)
+            return;
+        add(Status::fail, shown_id(message) + " on valid calls", shown_id(message),
+            {.kind = Kind::false_positive, .id = message.id, .message = shown(message)});
+        add_false_message(message, {});
+    }
+
+    void add_false_message(const gpu::Message& message, Facts facts) {
+        facts.insert(facts.begin(), {{"finding", "false"}, {"rule", rule_of(shown_id(message))}});
+        std::ranges::move(facts_of_accesses(program_, expected_.timeline), std::back_inserter(facts));
+        mistakes_.push_back(std::move(facts));
+    }
+
+    const Program& program_;
+    std::span<const gpu::Message> messages_;
+    Expectation expected_;
+    std::vector<spec::Race> plain_;
+    Result result_;
+    std::vector<Facts> mistakes_;
+};
+
+std::vector<gpu::Message> messages_of(const Program& program, gpu::Session& session) {
     gpu::Instance& checker = session.hazard_checker();
+    const Features features = features_of(program);
+    require_known_to_layer(features, checker);
+    note_setting_up(true);
+    checker.device(features);
+    note_setting_up(false);
     checker.take_messages();
     std::optional<ZeroedHeap> heap;
     if (std::ranges::any_of(program.steps(),
@@ -176,16 +286,64 @@ Result run_on_layer(const Program& program, gpu::Session& session) {
         heap.emplace();
     // The null driver executes nothing, so the data does not matter.
     gpu::Executor(checker, program, {.timeout = session.settings().timeout, .with_data = false}).run({});
-    return judge_hazards(program, checker.take_messages());
+    return checker.take_messages();
+}
+
+// Each of these races is reported only under one setting. A layer that ignored it would miss thousands of cases, and
+// pass thousands more, for no fault of its own.
+void prove_settings(gpu::Session& session) {
+    struct Proof {
+        std::string_view setting;
+        uint32_t first_release;
+        Scenario race;
+    };
+    const Proof proofs[] = {
+        {.setting = "syncval_shader_accesses_heuristic",
+         .race = {.before = {op("buffer_copy_write")}, .subpasses = {{op("vertex_buffer_read")}}}},
+        {.setting = "syncval_full_validation or syncval_submit_time_validation",
+         .first_release = 268,
+         .race = {.before = {op("buffer_copy_write")},
+                  .subpasses = {{op("vertex_buffer_read")}},
+                  .recording = Recording::split_submissions}},
+        {.setting = "syncval_load_op_after_store_op_validation",
+         .first_release = 341,
+         .race = {.before = {op("color_write")}, .subpasses = {{op("color_write")}}}},
+    };
+    const gpu::LayerIdentity& layer = *session.hazard_checker().layer();
+    for (const Proof& proof : proofs) {
+        if (layer.release >= proof.first_release &&
+            std::ranges::none_of(messages_of(Program(lower_as(proof.race, Spelling::rp1)), session), is_hazard))
+            throw SetupError(
+                fmt::format("the validation layer ({}) did not report a plain hazard that needs the setting {}, "
+                            "so its silence would prove nothing",
+                            layer.library, proof.setting));
+    }
+}
+
+} // namespace
+
+LayerVerdict judge_hazards(const Program& program, std::span<const gpu::Message> messages) {
+    return Judge(program, messages).verdict();
+}
+
+Result run_on_layer(const Program& program, gpu::Session& session) {
+    static bool proved = false;
+    if (!proved)
+        prove_settings(session);
+    proved = true;
+    const std::vector<gpu::Message> messages = messages_of(program, session);
+    return conclude(judge_hazards(program, messages), messages, session);
 }
 
 std::string explain_races(const Program& program) {
     const Expectation expected(program);
+    if (expected.possible.empty())
+        return "expected: no message\n";
     if (expected.certain.empty())
-        return expected.possible.empty() ? "expected: no message\n"
-                                         : "expected: either; the specification is unclear\n";
-    const spec::Race& race = expected.certain.front();
-    return fmt::format("expected: {}, for {}\n", expected.hazard_name(race), expected.describe(race));
+        return "expected: a hazard or none; the specification is unclear on " + expected.unclear_points() + "\n";
+    const std::vector<spec::Race> plain = expected.plain();
+    const spec::Race& race = plain.empty() ? expected.certain.front() : plain.front();
+    return fmt::format("expected: {}, since {}\n", expected.hazard_id(race), expected.timeline.describe(race));
 }
 
 } // namespace vksubpass

@@ -1,15 +1,15 @@
-// Judges synchronization validation by the messages that a scenario draws on the null driver.
+// Judges synchronization validation by the messages that a frame draws on the null driver.
 #pragma once
 
-#include "cases/catalog.hpp"
 #include "frame/program.hpp"
-#include "gpu/instance.hpp"
+#include "judges/layer_verdict.hpp"
 
 namespace vksubpass {
 
-// A frame without a race must draw nothing, and one with a certain race a hazard of that kind.
-Result judge_hazards(const Program& program, std::span<const gpu::Message> messages);
+// A frame without a race must draw nothing, and one with a certain race a hazard of that kind and nothing else.
+LayerVerdict judge_hazards(const Program& program, std::span<const gpu::Message> messages);
 
+// Throws SetupError if the layer proves deaf to one of the settings that these cases need.
 Result run_on_layer(const Program& program, gpu::Session& session);
 
 // What the model expects of the layer, for --explain.

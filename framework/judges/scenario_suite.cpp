@@ -4,7 +4,6 @@
 #include "base/json.hpp"
 #include "frame/json.hpp"
 #include "judges/frame_check.hpp"
-#include "judges/layer_scenarios.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -47,30 +46,6 @@ std::vector<Case> cases_of(const ScenarioSuite& suite) {
                        target = suite.target] { return std::make_unique<FrameCheck>(Program(frame()), target); },
              .device_key = one.device_key,
              .source = one.source});
-    }
-    return cases;
-}
-
-std::vector<Case> layer_cases(std::string_view suite, std::span<const NamedWeakening> weakenings) {
-    std::vector<Case> cases;
-    for (const NamedFrame& named : layer_scenarios()) {
-        const std::string name = fmt::format("{}.{}", suite, named.name);
-        if (weakenings.empty())
-            cases.push_back({.name = name, .build = [&named] {
-                                 return std::make_unique<FrameCheck>(Program(named.frame), Target::layer);
-                             }});
-        const spec::RenderPass& pass = named.frame.render_passes.front();
-        for (const size_t index : sampled_dependencies(pass)) {
-            for (const auto& [suffix, weakening] : weakenings) {
-                if (!weaken(named.frame, index, weakening))
-                    continue;
-                const std::string which = pass.dependencies.size() > 1 ? fmt::format("_dependency{}", index) : "";
-                cases.push_back({.name = name + which + std::string(suffix), .build = [&named, index, weakening] {
-                                     return std::make_unique<FrameCheck>(*weaken(named.frame, index, weakening),
-                                                                         Target::layer);
-                                 }});
-            }
-        }
     }
     return cases;
 }
@@ -143,14 +118,6 @@ void each_driver_case(const std::function<void(const std::string&, const Program
         for (const FrameCase& one : frame_cases(suite))
             visit(fmt::format("{}.{}", suite.name, one.name), Program(one.frame()));
     }
-}
-
-bool register_hazards(std::string_view name, std::string_view purpose, std::vector<NamedWeakening> weakenings) {
-    return register_suite(
-        {.name = name,
-         .target = Target::layer,
-         .purpose = purpose,
-         .cases = [name, weakenings = std::move(weakenings)] { return layer_cases(name, weakenings); }});
 }
 
 } // namespace vksubpass

@@ -58,13 +58,6 @@ Frame lower_as(Scenario scenario, Spelling spelling);
 // With its full name.
 void each_driver_case(const std::function<void(const std::string&, const Program&)>& visit);
 
-// A suite of layer cases: every render scenario as it is, or with each of some weakenings that makes it race.
-struct NamedWeakening {
-    std::string_view suffix;
-    Weakening weakening;
-};
-bool register_hazards(std::string_view name, std::string_view purpose, std::vector<NamedWeakening> weakenings);
-
 // The JSON files under suites/render, which the build embeds.
 struct SuiteFile {
     std::string_view folder;

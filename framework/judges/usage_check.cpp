@@ -1,9 +1,14 @@
 #include "judges/usage_check.hpp"
 
+#include "base/text.hpp"
+#include "fuzz/calls.hpp"
+#include "gpu/render/usage_call.hpp"
 #include "gpu/session.hpp"
-#include "gpu/usage_call.hpp"
+#include "judges/usage_facts.hpp"
+#include "judges/usage_json.hpp"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 namespace vksubpass {
 namespace {
@@ -14,33 +19,29 @@ bool contains(const std::vector<std::string>& ids, const std::string& id) {
     return std::ranges::find(ids, id) != ids.end();
 }
 
-std::string either_of(const std::vector<std::string>& ids) {
-    std::string text;
-    for (const std::string& id : ids)
-        text += (text.empty() ? "" : " or ") + id;
-    return text;
-}
-
-std::string shown_id(const gpu::Message& message) {
-    return message.id.empty() ? "a message without an ID" : message.id;
-}
-
-// Without the quotation from the specification that ends it.
-std::string shown(const gpu::Message& message) {
-    const size_t quotation =
-        std::min(message.text.find("\nThe Vulkan spec states"), message.text.find(" The Vulkan spec states"));
-    return shown_id(message) + ": " + message.text.substr(0, quotation);
-}
-
-void add_finding(Result& result, Kind kind, const std::string& id, const std::string& reason, std::string message) {
+void add_finding(Result& result, Finding finding, const std::string& reason, const std::string& subject) {
     if (std::ranges::any_of(result.findings,
-                            [&](const Finding& known) { return known.kind == kind && known.id == id; }))
+                            [&](const Finding& known) { return known.kind == finding.kind && known.id == finding.id; }))
         return;
-    if (result.findings.empty())
+    if (result.findings.empty()) {
         result.reason = "layer: " + reason;
+        result.signature = words_for(finding.kind) + ": " + subject;
+    }
     result.status = Status::fail;
-    result.findings.push_back({kind, id, std::move(message)});
+    result.findings.push_back(std::move(finding));
 }
+
+std::string expectation(const spec::Validity& validity) {
+    std::string text;
+    if (!validity.broken.empty())
+        text += "invalid: the layer must report " + joined(validity.broken, " or ") + '\n';
+    if (!validity.unclear.empty())
+        text += "unclear: the layer may report " + joined(validity.unclear, " or ") + '\n';
+    return validity.valid() ? "valid: the layer must report nothing\n" : text;
+}
+
+// A release from before the last changes to the rules, which may name a rule differently or judge a call otherwise.
+constexpr uint32_t earlier_release = spec::since::structure_read_stages - 1;
 
 PassGraph graph_of(const spec::RenderPass& pass) {
     PassGraph graph;
@@ -55,77 +56,107 @@ PassGraph graph_of(const spec::RenderPass& pass) {
 
 } // namespace
 
-Result judge_usage(const spec::Validity& validity, std::span<const gpu::Message> messages) {
+LayerVerdict judge_usage(const spec::Validity& validity, std::span<const gpu::Message> messages) {
     const auto first_of = [&](const std::vector<std::string>& ids) {
         return std::ranges::find_if(messages, [&](const gpu::Message& message) { return contains(ids, message.id); });
     };
     const bool owed = !validity.broken.empty() && first_of(validity.broken) == messages.end();
     const auto doubtful = first_of(validity.unclear);
-    Result result{.target = Target::layer};
+    const std::string broken = joined(validity.broken, " or ");
+    LayerVerdict verdict;
+    Result& result = verdict.result;
     for (const gpu::Message& message : messages) {
         if (contains(validity.broken, message.id) || contains(validity.unclear, message.id))
             continue;
+        const std::string id = shown_id(message);
+        verdict.mistakes.push_back({{"finding", "false"}, {"rule", rule_of(id)}});
+        const std::string expected = owed ? broken : broken.empty() ? "nothing" : "only " + broken;
+        const std::string text = fmt::format("expected {}\nreported {}", expected, shown(message));
         if (owed)
-            add_finding(result, Kind::wrong_id, validity.broken.front(),
-                        fmt::format("{} in the place of {}", shown_id(message), validity.broken.front()),
-                        fmt::format("expected {}\nreported {}", either_of(validity.broken), shown(message)));
+            add_finding(result, {.kind = Kind::wrong_id, .id = validity.broken.front(), .message = text},
+                        fmt::format("{} in the place of {}", id, validity.broken.front()), id);
         else
-            add_finding(result, Kind::false_positive, message.id, shown_id(message) + ", which is not broken",
-                        fmt::format("expected {}\nreported {}",
-                                    validity.broken.empty() ? "nothing" : "only " + either_of(validity.broken),
-                                    shown(message)));
+            add_finding(result, {.kind = Kind::false_positive, .id = message.id, .message = text},
+                        id + ", which is not broken", id);
     }
-    if (owed && messages.empty())
-        add_finding(result, Kind::missed, validity.broken.front(), "missed " + validity.broken.front(),
-                    fmt::format("expected {}\nreported nothing", either_of(validity.broken)));
+    if (owed && messages.empty()) {
+        const std::string& id = validity.broken.front();
+        add_finding(result, {.kind = Kind::missed, .id = id, .message = "expected " + broken + "\nreported nothing"},
+                    "missed " + id, id);
+        for (const std::string& vuid : validity.broken)
+            verdict.mistakes.push_back({{"finding", "missed"}, {"rule", rule_of(vuid)}});
+    }
     if (result.status == Status::fail)
-        return result;
+        return verdict;
     if (owed) {
         // Under the layer's reading this rule is broken, and one report is enough.
         result.status = Status::warn;
         result.reason =
             fmt::format("layer: only {}, which is unclear here, and not {}", doubtful->id, validity.broken.front());
+        result.signature = "unclear: only " + doubtful->id;
     } else if (validity.broken.empty() && !validity.unclear.empty()) {
+        result.cannot_fail = true;
         result.reason = "the specification is unclear; the layer reported " +
                         (doubtful != messages.end() ? doubtful->id : "nothing");
     }
-    return result;
+    return verdict;
 }
 
-Result run_usage(gpu::Session& session, const spec::Usage& usage, decltype(judge_usage) judge) {
+Result UsageCheck::run(gpu::Session& session) const {
     gpu::Instance& checker = session.usage_checker();
     const uint32_t release = checker.layer()->release;
     if (const std::string newer = newer_than(usage, release); !newer.empty())
         throw Unsupported("newer than the layer: " + newer);
     if (!can_be_set_up(usage, release) && can_be_set_up(usage))
         throw Unsupported("newer than the layer: its render pass was not yet valid");
-    const spec::Validity validity = check(usage, release);
-    Result result = judge(validity, gpu::make_call(checker, usage).call);
-    if (result.status != Status::pass)
-        result.graph = graph_of(usage.pass);
-    if (!result.findings.empty())
-        result.findings.front().message.insert(0, describe(usage));
-    return result;
+    const std::vector<gpu::Message> messages = gpu::make_call(checker, usage).call;
+    LayerVerdict verdict = judge_usage(check(usage, release), messages);
+    if (verdict.result.status != Status::pass)
+        verdict.result.graph = graph_of(usage.pass);
+    if (verdict.result.status == Status::fail) {
+        verdict.result.findings.front().message.insert(0, describe(usage));
+        const Facts facts = facts_of(usage);
+        for (Facts& mistake : verdict.mistakes)
+            mistake.insert(mistake.end(), facts.begin(), facts.end());
+    }
+    return conclude(std::move(verdict), messages, session);
 }
 
-std::string explain_usage(const spec::Usage& usage) {
-    const spec::Validity validity = check(usage);
-    std::string text = describe(usage);
-    if (!validity.broken.empty())
-        text += "invalid: the layer must report " + either_of(validity.broken) + '\n';
-    if (!validity.unclear.empty())
-        text += "unclear: the layer may report " + either_of(validity.unclear) + '\n';
-    return validity.valid() ? text + "valid: the layer must report nothing\n" : text;
+std::string UsageCheck::explain() const {
+    const std::string now = expectation(check(usage));
+    const std::string earlier = expectation(check(usage, earlier_release));
+    return describe(usage) + now + (earlier == now ? "" : fmt::format("in release {}, {}", earlier_release, earlier));
 }
 
 Topics UsageCheck::topics() const {
-    const spec::Validity validity = check(usage);
-    std::vector<std::string> vuids = validity.broken.empty() ? validity.unclear : validity.broken;
-    if (neighbour)
-        for (const std::string& vuid : check(*neighbour).broken)
-            if (!contains(vuids, vuid))
-                vuids.push_back(vuid);
-    return {usage.features.names_with_extensions(), withheld.names_with_extensions(), vuids};
+    std::vector<std::string> vuids;
+    const auto add = [&](const std::vector<std::string>& more) {
+        std::ranges::copy_if(more, std::back_inserter(vuids),
+                             [&](const std::string& id) { return !contains(vuids, id); });
+    };
+    for (const uint32_t release : {spec::modelled_release, earlier_release}) {
+        const spec::Validity validity = check(usage, release);
+        add(validity.broken.empty() ? validity.unclear : validity.broken);
+        if (neighbour)
+            add(check(*neighbour, release).broken);
+    }
+    const size_t parts = usage.pass.subpasses.size() + usage.pass.dependencies.size() + usage.features.list().size();
+    return {.required = usage.features.names_with_extensions(),
+            .withheld = withheld.names_with_extensions(),
+            .vuids = vuids,
+            .facts = facts_of(usage),
+            .size = static_cast<uint32_t>(parts)};
+}
+
+nlohmann::ordered_json UsageCheck::save() const {
+    return usage::to_json(usage);
+}
+
+std::vector<std::unique_ptr<Specimen>> UsageCheck::simpler() const {
+    std::vector<std::unique_ptr<Specimen>> all;
+    for (spec::Usage& step : usage::simpler(usage))
+        all.push_back(std::make_unique<UsageCheck>(std::move(step)));
+    return all;
 }
 
 } // namespace vksubpass

@@ -1,6 +1,7 @@
 #include "report/compare.hpp"
 
 #include "base/text.hpp"
+#include "report/defects.hpp"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -106,6 +107,7 @@ Comparison compare(const Report& before, const Report& after, bool verbose) {
         return suite_of(entry.first) == teardown_suite && names[Change::fixed].insert(entry.first).second;
     });
     std::string text = "before\n" + indented(describe(before), "  ") + "after\n" + indented(describe(after), "  ");
+    text += compare_defects(before, after);
     text += section("new problems", problems_with(after, names[Change::broke]), verbose);
     text += section("problems that were fixed", problems_with(before, names[Change::fixed]), verbose);
     text += section("problems that remain", problems_with(after, names[Change::same]), verbose);

@@ -192,6 +192,7 @@ void to_json(Json& json, const Result& result) {
     write(json, "kept_in_order", result.kept_in_order);
     write(json, "cannot_fail", result.cannot_fail);
     write(json, "quarantined", result.quarantined);
+    write(json, "defect", result.defect);
     write(json, "occurrences", result.occurrences);
 }
 
@@ -224,6 +225,7 @@ void from_json(const Json& json, Result& result) {
     read(json, "source", result.source);
     read(json, "cannot_fail", result.cannot_fail);
     read(json, "quarantined", result.quarantined);
+    read(json, "defect", result.defect);
     read(json, "occurrences", result.occurrences);
     complete_signature(result);
 }

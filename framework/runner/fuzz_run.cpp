@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "cases/shrink.hpp"
 #include "runner/case_run.hpp"
+#include "runner/layer_runs.hpp"
 #include "runner/workers/stop.hpp"
 
 #include <algorithm>
@@ -83,7 +84,8 @@ public:
         std::cout << describe(report) << std::flush;
         share(workers_for(mix_.targets, count_), [&](Worker& worker) {
             auto born = Clock::now();
-            for (uint64_t size = 4; run_batch(worker, size);) {
+            LayerTriage triage(worker, options.settings, options.fuzz.reference_layer);
+            for (uint64_t size = 4; run_batch(worker, triage, size);) {
                 if (Clock::now() - born > longest_life) {
                     worker.retire();
                     born = Clock::now();
@@ -111,7 +113,7 @@ private:
     [[nodiscard]] bool has_time() const { return !duration_ || Clock::now() - start_ <= *duration_; }
 
     // Batches grow or shrink until one takes a few hundredths of a second.
-    bool run_batch(Worker& worker, uint64_t& size) {
+    bool run_batch(Worker& worker, LayerTriage& triage, uint64_t& size) {
         const uint64_t first = next_.fetch_add(size);
         if (first >= count_ || (first != 0 && !has_time()))
             return false;
@@ -121,22 +123,38 @@ private:
                 jobs.push_back(std::move(job));
         std::vector<std::tuple<const Job*, Failure, Group*>> novel;
         const auto start = Clock::now();
+        const auto take = [&](const Job& job, Failure failure) {
+            if (Group* group = count(job, failure))
+                novel.emplace_back(&job, std::move(failure), group);
+        };
+        std::vector<std::pair<const Job*, Failure>> of_layer;
         guard([&] {
             worker.run(
                 jobs,
                 [&](size_t offset, Result result) {
+                    const Job& job = jobs[offset];
                     Failure failure{.result = std::move(result)};
-                    if (Group* group = count(jobs[offset], failure))
-                        novel.emplace_back(&jobs[offset], std::move(failure), group);
+                    if (has_cause(failure.result))
+                        failure.specimen = generator_of(job.source).generate(options.settings.seed, job.index);
+                    if (job.target == Target::layer && failure.result.status == Status::fail)
+                        of_layer.emplace_back(&job, std::move(failure));
+                    else
+                        take(job, std::move(failure));
                 },
                 [&] { return has_time(); });
         });
+        for (auto& [job, failure] : of_layer) {
+            guard([&] { triage.examine(*job, failure); });
+            take(*job, std::move(failure));
+        }
         size = std::clamp<uint64_t>(Clock::now() - start < batch_time ? size * 2 : size * 3 / 4, 1, largest_batch);
         // Even once the run is ending, what was found is saved, as far as it has been shrunk.
         for (auto& [job, failure, group] : novel) {
             const Generator& generator = generator_of(job->source);
             const auto run_candidate = [&](const Specimen& candidate) {
-                return worker.run(job_for(generator, candidate));
+                const Job step = job_for(generator, candidate);
+                Result result = worker.run(step);
+                return result.status == Status::fail && triage.is_shared(step) ? Result{} : result;
             };
             // Each step towards a hang would take the whole of --timeout.
             if (failure.result.status != Status::timeout &&
@@ -159,14 +177,18 @@ private:
         return false;
     }
 
+    static bool has_cause(const Result& result) {
+        return is_defect(result.status) || (result.status == Status::warn && !result.findings.empty());
+    }
+
+    [[nodiscard]] std::string cause_of(const Job& job, const Result& result) const {
+        return cause_name(job.source, result, job.target == Target::layer ? report.subjects.layer->version : "");
+    }
+
     // Returns the group of a failure that is the first in it.
     Group* count(const Job& job, Failure& failure) {
         const Result& result = failure.result;
-        std::string key;
-        if (is_defect(result.status) || (result.status == Status::warn && !result.findings.empty())) {
-            failure.specimen = generator_of(job.source).generate(options.settings.seed, job.index);
-            key = cause_name(job.source, failure);
-        }
+        const std::string key = has_cause(result) ? cause_of(job, result) : "";
         const std::scoped_lock lock(mutex);
         ++finished_;
         if (console_.wants_progress())
@@ -186,7 +208,7 @@ private:
     }
 
     void report_cause(const Job& origin, Failure failure, Group& group) {
-        const std::string name = cause_name(origin.source, failure);
+        const std::string name = cause_of(origin, failure.result);
         const std::scoped_lock lock(mutex);
         group.cause = std::ranges::find(report.cases, name, &Result::name) - report.cases.begin();
         if (*group.cause < report.cases.size())

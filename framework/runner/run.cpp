@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "report/problems.hpp"
 #include "runner/cli/console.hpp"
+#include "runner/layer_runs.hpp"
 #include "runner/workers/stop.hpp"
 
 #include <algorithm>
@@ -147,6 +148,7 @@ int Run::finish() {
                                " that could endanger this device; --no-quarantine runs them");
     if (const std::string reason = stop_reason(); !reason.empty())
         report.notes.push_back("the run ended early: " + reason);
+    std::ranges::copy(notes_on_layer(report), std::back_inserter(report.notes));
     std::ranges::copy(expectations.known_defects(), std::back_inserter(report.notes));
     report.seconds = Seconds(std::chrono::steady_clock::now() - start_).count();
     if (output_)

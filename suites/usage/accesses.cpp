@@ -1,8 +1,8 @@
 // Each access in a mask must be one that a stage in the mask beside it can perform.
 // Every stage against every access, as source and as destination: graphics stages in a subpass, the others on the
 // external side, and the stages whose meaning may depend on the side on both. Then masks of several bits.
+#include "judges/usage_suite.hpp"
 #include "spec/flag_rules.hpp"
-#include "usage/plan.hpp"
 
 namespace vksubpass::usage {
 namespace {

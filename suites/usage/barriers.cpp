@@ -1,8 +1,8 @@
 // A pipeline barrier inside a subpass must lie within a self-dependency of that subpass, and has rules of its own.
 // Its stages, accesses and flags are equal to, inside and outside those of one or several self-dependencies; scopes
 // count, not bits, so a logically earlier stage or a part of a compound flag is inside. Each with both commands.
+#include "judges/usage_suite.hpp"
 #include "spec/flag_rules.hpp"
-#include "usage/plan.hpp"
 
 namespace vksubpass::usage {
 namespace {
@@ -27,25 +27,29 @@ struct Command {
     bool legacy;
 
     template <auto add>
-    const Command& with(const std::string& name, Plan plan, SubpassBarrier barrier) const {
+    const Command& with(const std::string& name, Plan plan, SubpassBarrier barrier, Cases::Source source) const {
         barrier.legacy = legacy;
         const auto fits = [](const Masks& masks) { return is_legacy(masks.src) && is_legacy(masks.dst); };
         plan.call = barrier;
         if (!legacy || std::ranges::all_of(barrier.barriers, fits))
-            (cases.*add)(name + (legacy ? "_cmd1" : "_cmd2"), std::move(plan));
+            (cases.*add)(name + (legacy ? "_cmd1" : "_cmd2"), std::move(plan), source);
         return *this;
     }
-    const Command& invalid(const std::string& name, Plan plan, SubpassBarrier barrier) const {
-        return with<&Cases::invalid>(name, std::move(plan), std::move(barrier));
+    const Command& invalid(const std::string& name, Plan plan, SubpassBarrier barrier,
+                           Cases::Source source = Cases::Source::current()) const {
+        return with<&Cases::invalid>(name, std::move(plan), std::move(barrier), source);
     }
-    const Command& valid(const std::string& name, Plan plan, SubpassBarrier barrier) const {
-        return with<&Cases::valid>(name, std::move(plan), std::move(barrier));
+    const Command& valid(const std::string& name, Plan plan, SubpassBarrier barrier,
+                         Cases::Source source = Cases::Source::current()) const {
+        return with<&Cases::valid>(name, std::move(plan), std::move(barrier), source);
     }
-    const Command& unclear(const std::string& name, Plan plan, SubpassBarrier barrier) const {
-        return with<&Cases::unclear>(name, std::move(plan), std::move(barrier));
+    const Command& unclear(const std::string& name, Plan plan, SubpassBarrier barrier,
+                           Cases::Source source = Cases::Source::current()) const {
+        return with<&Cases::unclear>(name, std::move(plan), std::move(barrier), source);
     }
-    const Command& cell(const std::string& name, Plan plan, SubpassBarrier barrier) const {
-        return with<&Cases::cell>(name, std::move(plan), std::move(barrier));
+    const Command& cell(const std::string& name, Plan plan, SubpassBarrier barrier,
+                        Cases::Source source = Cases::Source::current()) const {
+        return with<&Cases::cell>(name, std::move(plan), std::move(barrier), source);
     }
 };
 

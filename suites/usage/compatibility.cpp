@@ -1,6 +1,6 @@
 // Render passes that differ in a dependency are not compatible. One field changes at a time, those of a chained barrier
 // too, and a framebuffer, a secondary command buffer and a pipeline that were made for one pass are used in the other.
-#include "usage/plan.hpp"
+#include "judges/usage_suite.hpp"
 
 namespace vksubpass::usage {
 namespace {

@@ -1,8 +1,8 @@
 // A stage may be named only where its feature is on, and a stage or access of an extension only where that is enabled.
 // Each such flag, as source and as destination: with the extension off, with the extension on and the feature off,
 // and with the feature on, in each way that the rule allows. The flag is on the external side, where any stage may be.
+#include "judges/usage_suite.hpp"
 #include "spec/flag_rules.hpp"
-#include "usage/plan.hpp"
 
 namespace vksubpass::usage {
 namespace {

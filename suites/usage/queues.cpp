@@ -1,8 +1,8 @@
 // A render pass may begin only on a queue family that supports every stage in its dependencies, the external sides too.
 // Every stage, as source and as destination, with both commands: on a family with graphics alone, on one with compute
 // as well, and on one that also has video and optical flow.
+#include "judges/usage_suite.hpp"
 #include "layers/null_driver/identity.hpp"
-#include "usage/plan.hpp"
 
 namespace vksubpass::usage {
 

@@ -1,7 +1,7 @@
 // Dependencies that a render pass must have: between subpasses that share an attachment which one of them writes,
 // and into a subpass that preserves an attachment. Each with the dependency absent, misplaced, direct and chained.
 // And one that it must not have: out of a subpass that resolves in its shaders.
-#include "usage/plan.hpp"
+#include "judges/usage_suite.hpp"
 
 namespace vksubpass::usage {
 namespace {

@@ -1,7 +1,7 @@
 // Which stages a dependency may name. In a subpass, only those of the graphics pipeline. In a self-dependency,
 // framebuffer-space stages lead only to each other and only by region: every pair of a set of stage masks that has
 // none, one or both kinds of stage, with and without BY_REGION.
-#include "usage/plan.hpp"
+#include "judges/usage_suite.hpp"
 
 namespace vksubpass::usage {
 namespace {

@@ -1,6 +1,6 @@
 // The rules on a dependency's own fields: which subpasses it joins, its flags, its chain, and values that are no flags.
 // Each invalid case breaks one rule where that can be done, and its valid neighbours differ from it in one field.
-#include "usage/plan.hpp"
+#include "judges/usage_suite.hpp"
 
 namespace vksubpass::usage {
 namespace {

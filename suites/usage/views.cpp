@@ -1,6 +1,6 @@
 // The rules that tie VIEW_LOCAL and the view offset to view masks, and those on the masks themselves.
 // vkCreateRenderPass carries masks and offsets in a structure of their own, whose lengths have rules too.
-#include "usage/plan.hpp"
+#include "judges/usage_suite.hpp"
 
 namespace vksubpass::usage {
 namespace {

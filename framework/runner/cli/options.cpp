@@ -246,6 +246,11 @@ void add_commands(CLI::App& app, Options& options) {
     fuzz.number<uint64_t>("--count", "N", "How many cases", options.fuzz.count, 1, 1'000'000'000'000);
     fuzz.number("--duration", "SECONDS", "For how long; default 10 without --count", options.fuzz.duration, 0.001, 1e8);
     fuzz.list("--kind", "NAME", "Only this generator's cases", options.fuzz.kinds);
+    fuzz.app
+        .add_option("--reference-layer", options.fuzz.reference_layer,
+                    "Excuse what the layer with its manifest there fails in the same way")
+        ->type_name("DIR")
+        ->check(CLI::ExistingDirectory);
     fuzz.app.footer("It also takes --target, --feature, --without, --seed, --output and the options for running "
                     "that `vksubpass --help` lists.");
     command("replay", "Explain and run a saved case or a frame; --target chooses the subject", Command::replay)

@@ -45,6 +45,7 @@ struct Options {
         std::vector<std::string> kinds;
         std::optional<uint64_t> count;
         std::optional<double> duration;
+        std::string reference_layer;
     } fuzz;
 
     struct Deqp {

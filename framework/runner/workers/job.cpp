@@ -11,7 +11,8 @@ using Json = nlohmann::json;
 
 // NOLINTBEGIN(misc-use-internal-linkage): the JSON library finds these in the namespace of their types.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, device, validation, api_version, adversary, schedule, fault, control,
-                                   repeat, seed, pooled_devices, record_only, isolate, quarantine, external_barriers)
+                                   repeat, seed, pooled_devices, record_only, isolate, quarantine, external_barriers,
+                                   layer_path)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkerSetup, settings, with_topics, with_details, look_ahead)
 // NOLINTEND(misc-use-internal-linkage)
 

@@ -69,7 +69,7 @@ class Fuzz(ProgramTest):
         self.assertIn(" passed, 0 failed", self.call("fuzz", "--kind", "sound", "--duration", "0.1").stdout)
         self.assertEqual(list(self.folder.iterdir()), [])
         self.refused("fuzz", "--kind", "sond", saying="the nearest are sound")
-        self.refused("fuzz", "--target", "driver", saying="no generator")
+        self.refused("fuzz", "--target", "layer", saying="no generator")
 
 
 class Replay(ProgramTest):

@@ -1,26 +1,16 @@
-"""What the user's environment may do to the validation layer and the null driver, and the record of known defects."""
+"""What the user's environment may do to the validation layer and the null driver."""
 
 import json
 import os
-import re
 import shutil
 import subprocess
-import sys
 import tempfile
 import unittest
 from pathlib import Path
 
-from harness import REAL, SOURCE, ProgramTest
-
-sys.path.append(str(SOURCE / "scripts"))
-from layer_causes import EXPECTATIONS, read_causes
-
 BINARY = os.environ["VKSUBPASS"]
 RULE = "VUID-VkSubpassDependency2-srcSubpass-03084"
 MANIFEST = "VkLayer_khronos_validation.json"
-RELEASE = "1.4.341"
-BASELINE = EXPECTATIONS / f"validation-layer-{RELEASE}.txt"
-INPUTS = EXPECTATIONS / "validation-layer-inputs"
 
 
 class ValidationLayerTest(unittest.TestCase):
@@ -118,55 +108,3 @@ class ValidationLayerTest(unittest.TestCase):
         status, output = self.run_cases("--target", "driver", VK_DRIVER_FILES=manifest)
         self.assertEqual(status, 2, output)
         self.assertIn("null driver", output)
-
-
-def sections(file, heading):
-    """The text under each heading of a file, by the name that the pattern finds in the heading."""
-    parts = re.split(heading, file.read_text(encoding="utf-8"), flags=re.MULTILINE)
-    return list(zip(parts[1::2], parts[2::2], strict=True))
-
-
-class KnownDefectsTest(ProgramTest):
-    program = REAL
-    causes = tuple(cause for cause in read_causes() if cause.last is None)
-    entries = sections(SOURCE / "docs/layer-defects.md", r"^### (\S+)$")
-
-    def need_recorded_release(self):
-        self.call("usage.backward_*", "--output", "out")
-        if (version := self.results()["layer"]["version"]) != RELEASE:
-            self.skipTest(f"the defects are those of layer {RELEASE}, and {version} is installed")
-
-    def test_each_defect_has_one_entry(self):
-        self.assertCountEqual([name for name, _ in self.entries], [cause.name for cause in self.causes])
-
-    def test_each_entry_names_cases_that_fail_by_its_defect(self):
-        existing = set(self.names("--target", "layer"))
-        recorded = dict(sections(BASELINE, r"^# ([a-z-]+): .*$"))
-        for name, text in self.entries:
-            with self.subTest(name):
-                cases = re.findall(r"`((?:usage|hazards)\w*\.\w+)`", text)
-                self.assertEqual(f"`{name}.json`" in text, (INPUTS / f"{name}.json").is_file())
-                self.assertTrue(cases or f"`{name}.json`" in text, "it names nothing to run")
-                for case in cases:
-                    self.assertTrue(case in existing, f"{case} does not exist")
-                    self.assertTrue(f"\n{case},Fail" in recorded[name], f"{case} does not fail by this defect")
-
-    def test_each_saved_input_fails_by_its_defect(self):
-        self.need_recorded_release()
-        files = sorted(INPUTS.glob("*.json"))
-        self.assertTrue(files)
-        for file in files:
-            with self.subTest(file.name):
-                self.call("replay", file, "--output", "out", status=1)
-                reason = self.cases()["replay.hazard"]["reason"]
-                self.assertEqual([cause.name for cause in self.causes if cause.explains(reason)], [file.stem], reason)
-
-    def test_the_baseline_is_what_the_script_writes(self):
-        self.need_recorded_release()
-        layer = os.environ.get("VK_LAYER_PATH", "").split(os.pathsep)[0]
-        command = [sys.executable, "-B", str(SOURCE / "scripts/layer-baseline"), "--output", str(self.folder / "new")]
-        done = subprocess.run([*command, *filter(None, [layer])], capture_output=True, text=True, check=False)
-        self.assertEqual(done.returncode, 0, done.stdout[-3000:] + done.stderr)
-        written, committed = self.read("new"), BASELINE.read_text(encoding="utf-8")
-        differences = sorted(set(written.splitlines()) ^ set(committed.splitlines()))
-        self.assertTrue(written == committed, f"run scripts/layer-baseline; among the differences: {differences[:10]}")

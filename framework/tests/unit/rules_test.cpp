@@ -160,7 +160,7 @@ std::string verdict(const Validity& validity, const std::vector<std::string>& id
     messages.reserve(ids.size());
     for (const std::string& id : ids)
         messages.push_back({id, "text"});
-    const Result result = judge_usage(validity, messages);
+    const Result result = judge_usage(validity, messages).result;
     std::string text = result.status == Status::pass ? "Pass" : result.status == Status::warn ? "Warn" : "Fail";
     for (const Finding& finding : result.findings)
         text += (finding.kind == Finding::Kind::missed     ? " missed "

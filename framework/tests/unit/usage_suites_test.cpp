@@ -1,6 +1,6 @@
 // The usage suites against the model, the registry's list of rules, and the installed layer.
+#include "gpu/render/usage_call.hpp"
 #include "gpu/session.hpp"
-#include "gpu/usage_call.hpp"
 #include "judges/usage_check.hpp"
 
 #include <filesystem>
@@ -17,7 +17,7 @@ using Claim = UsageCheck::Claim;
 template <class Visit>
 void each_usage_case(Visit visit) {
     for (const Suite& suite : suites())
-        if (suite.name.starts_with("usage"))
+        if (suite.name.starts_with("usage") && suite.name != "usage_sample")
             for (const Case& item : suite.cases())
                 if (const auto check = item.build(); const auto* usage = dynamic_cast<const UsageCheck*>(check.get()))
                     visit(item.name, *usage);
@@ -124,13 +124,13 @@ TEST(UsageSuites, HidingAnyRuleThatTheLayerReportsFailsACase) {
         const gpu::UsageMessages messages = gpu::make_call(session.usage_checker(), item.usage);
         for (const gpu::Message& message : messages.set_up)
             EXPECT_NE(message.text.find("vkCreateRenderPass"), std::string::npos) << name << ": " << message.text;
-        if (judge_usage(validity, messages.call).status != Status::pass)
+        if (judge_usage(validity, messages.call).result.status != Status::pass)
             return;
         for (const gpu::Message& hidden : messages.call) {
             std::vector<gpu::Message> rest = messages.call;
             std::erase_if(rest, [&](const gpu::Message& message) { return message.id == hidden.id; });
             reported.insert(hidden.id);
-            if (judge_usage(validity, rest).status == Status::fail)
+            if (judge_usage(validity, rest).result.status == Status::fail)
                 missed_when_hidden.insert(hidden.id);
         }
     });
