@@ -3,6 +3,8 @@
 #include "base/json.hpp"
 #include "base/platform.hpp"
 #include "base/text.hpp"
+#include "gpu/enumerate.hpp"
+#include "gpu/instance.hpp"
 #include "gpu/layer_chain.hpp"
 #include "layers/interface.hpp"
 #include "runner/cli/console.hpp"
@@ -14,6 +16,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <random>
+#include <ranges>
 #include <reproc/reproc.h>
 #include <set>
 
@@ -29,7 +32,7 @@ public:
         if (!fs::create_directory(folder_))
             throw SetupError("cannot make the folder " + folder_.string());
         fs::permissions(folder_, fs::perms::owner_all);
-        std::ofstream{file()};
+        write_file(file(), "");
         stream_.open(file(), std::ios::binary);
     }
     ~Findings() {
@@ -63,18 +66,44 @@ private:
     std::map<std::string, std::set<std::string>> keys_; // by kind
 };
 
+// A filter of the loader's is a name in any letter case, with or without a star at either end.
+bool matches(std::string_view filter, const std::string& name) {
+    const bool any_start = filter.starts_with('*');
+    filter.remove_prefix(any_start ? 1 : 0);
+    const bool any_end = filter.ends_with('*');
+    filter.remove_suffix(any_end ? 1 : 0);
+    if (any_start)
+        return any_end ? name.find(filter) != std::string::npos : name.ends_with(filter);
+    return any_end ? name.starts_with(filter) : name == filter;
+}
+
+// The loader would put these below the layers of VK_INSTANCE_LAYERS.
+std::vector<std::string> layers_enabled_by_filter() {
+    const std::string filters = lower_case(variable("VK_LOADER_LAYERS_ENABLE").value_or(""));
+    std::vector<std::string> names;
+    if (filters.empty())
+        return names;
+    gpu::load_loader();
+    for (const VkLayerProperties& layer : gpu::enumerate<VkLayerProperties>(vkEnumerateInstanceLayerProperties)) {
+        const auto names_it = [&](const std::string& filter) { return matches(filter, lower_case(layer.layerName)); };
+        if (std::ranges::any_of(split(filters, ','), names_it))
+            names.emplace_back(layer.layerName);
+    }
+    return names;
+}
+
 // The loader puts the first of this list nearest to the application. A layer that is in it already keeps its place.
-void append_layers(const std::vector<const char*>& layers, ScopedEnvironment& environment) {
+void append_layers(const std::vector<std::string>& layers, ScopedEnvironment& environment) {
     std::vector<std::string> names;
     for (const fs::path& name : search_path("VK_INSTANCE_LAYERS"))
         names.push_back(name.string());
-    for (const char* layer : layers) {
+    for (const std::string& layer : layers) {
         if (std::ranges::count(names, layer) == 0)
             names.insert(std::ranges::find(names, layer::adversary_name), layer);
     }
     environment.set("VK_INSTANCE_LAYERS", std::nullopt);
-    for (auto name = names.rbegin(); name != names.rend(); ++name)
-        environment.search_first("VK_INSTANCE_LAYERS", *name);
+    for (const std::string& name : std::views::reverse(names))
+        environment.search_first("VK_INSTANCE_LAYERS", name);
 }
 
 // Gives its exit status, or 128 and the number of the signal that ended it.
@@ -111,7 +140,9 @@ int run_over_adversary(const Options& options) {
     settings.adversary = true;
     Findings findings;
     ScopedEnvironment environment;
-    append_layers(gpu::prepare_own_layers(settings, environment), environment);
+    std::vector<std::string> layers = layers_enabled_by_filter();
+    std::ranges::copy(gpu::prepare_own_layers(settings, environment), std::back_inserter(layers));
+    append_layers(layers, environment);
     environment.set(layer::report_variable, findings.file().string());
     const int status = run_to_end(options.program, findings);
 

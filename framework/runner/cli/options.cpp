@@ -279,7 +279,7 @@ void add_commands(CLI::App& app, Options& options) {
         ->required()
         ->expected(2);
     command("adversary", "Run another program over the adversary, and explain each race", Command::adversary)
-        ->footer("Give the program and its arguments after --. It also takes --schedule and --fault.");
+        ->usage("vksubpass adversary [--schedule reverse|stale] [--fault NAME] -- COMMAND...");
     app.require_subcommand(0, 1);
 }
 

@@ -153,6 +153,8 @@ class OtherProgramTest(ProgramTest):
     def test_it_goes_below_the_layers_that_the_user_names(self):
         show = ("adversary", "--fault", "ignore_internal", "--", "sh", "-c", 'echo "$VK_INSTANCE_LAYERS"')
         self.assertEqual(self.call(*show, status=2, VK_INSTANCE_LAYERS="a:b").stdout, f"a:b:{FAULT}:{ADVERSARY}\n")
+        done = self.call(*show, status=2, VK_LOADER_LAYERS_ENABLE="*Validation")
+        self.assertEqual(done.stdout, f"{VALIDATION}:{FAULT}:{ADVERSARY}\n")
 
     @unittest.skipUnless(shutil.which("ldd"), "needs ldd")
     def test_the_layers_need_no_cpp_library(self):

@@ -136,8 +136,11 @@ void SpareImages::give_all_back() {
     VkDeviceSize idle_bytes = 0;
     for (auto spare = spares_.end(); spare != spares_.begin();) {
         --spare;
-        if (!std::exchange(spare->taken, false) &&
-            (++idle > most_idle || (idle_bytes += spare->size) > most_idle_bytes)) {
+        if (std::exchange(spare->taken, false))
+            continue;
+        ++idle;
+        idle_bytes += spare->size;
+        if (idle > most_idle || idle_bytes > most_idle_bytes) {
             destroy(*spare);
             spare = spares_.erase(spare);
         }

@@ -242,9 +242,9 @@ private:
     void bind_for_draw(VkCommandBuffer commands, const Step& step, const PlacedAction& placed) {
         const Pipeline& pipeline = *placed.action->pipeline;
         vk_.vkCmdBindPipeline(commands, pipeline.bind_point, pipeline_for(device_, *pipeline.recipe, step.views));
-        std::vector<VkRect2D> scissors;
-        for (const VkRect2D scissor : placed.action->draw.scissors)
-            scissors.push_back(clip(scissor, centre(placed.pass), step.tile));
+        std::vector<VkRect2D> scissors = placed.action->draw.scissors;
+        for (VkRect2D& scissor : scissors)
+            scissor = clip(scissor, centre(placed.pass), step.tile);
         if (scissors.empty())
             scissors.emplace_back();
         if (pipeline.is_dynamic(VK_DYNAMIC_STATE_SCISSOR_WITH_COUNT))
