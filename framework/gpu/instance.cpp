@@ -67,6 +67,14 @@ VkInstance create_instance(const InstanceOptions& options, bool debug_utils) {
     return instance;
 }
 
+// A crash or a hang in the action is charged to the teardown.
+void tear_down(const std::function<void()>& action) {
+    is_tearing_down = true;
+    note_call("vkDestroyDevice");
+    action();
+    is_tearing_down = false;
+}
+
 } // namespace
 
 void load_loader() {
@@ -121,7 +129,7 @@ Instance::Instance(const InstanceOptions& options) : options_(options) {
 }
 
 Instance::~Instance() {
-    pool_.reset();
+    destroy_devices();
     note_call("vkDestroyInstance");
     volkLoadInstanceOnly(handle_);
     if (messenger_ != VK_NULL_HANDLE)
@@ -139,7 +147,6 @@ std::vector<Adapter> Instance::adapters() const {
 void Instance::choose(Adapter adapter) {
     identity_ = identify(adapter);
     adapter_ = std::move(adapter);
-    pool_.emplace(*adapter_, options_.pool_size, options_.concurrent);
 }
 
 std::vector<std::string> Instance::other_layers() const {
@@ -150,6 +157,32 @@ std::vector<std::string> Instance::other_layers() const {
         if (std::ranges::count(options_.layers, std::string_view(layer.layerName)) == 0)
             names.emplace_back(layer.layerName);
     return names;
+}
+
+Device& Instance::device(Features features) {
+    // An extension that the device has in its core is not enabled, and so makes no other device.
+    for (const Feature feature : features.list())
+        if (info_of(feature).size == 0 && extensions_for({feature}, adapter_->api_version).empty())
+            features.remove(feature);
+    if (const auto found = std::ranges::find(pool_, features, &Device::features); found != pool_.end()) {
+        pool_.splice(pool_.begin(), pool_, found);
+    } else {
+        note_call("vkCreateDevice");
+        pool_.emplace_front(*adapter_, features);
+    }
+    tear_down([&] {
+        if (pool_.size() > options_.pool_size)
+            pool_.pop_back();
+        // Pipelines take more memory than they save time, once the cases have moved on to another device.
+        if (pool_.size() > 1)
+            std::next(pool_.begin())->cache.reset();
+    });
+    note_call(nullptr);
+    return pool_.front();
+}
+
+void Instance::destroy_devices() {
+    tear_down([&] { pool_.clear(); });
 }
 
 std::vector<Message> Instance::take_messages() {

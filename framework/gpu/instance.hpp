@@ -1,9 +1,10 @@
 // One Vulkan instance, its chosen physical device, its pool of devices and the messages that they draw.
 #pragma once
 
-#include "gpu/device_pool.hpp"
+#include "gpu/device.hpp"
 
 #include <functional>
+#include <list>
 #include <mutex>
 
 namespace vksubpass::gpu {
@@ -37,7 +38,6 @@ struct InstanceOptions {
     bool null_driver = false;
     uint32_t null_views = 32; // maxMultiviewViewCount of the null driver
     uint32_t pool_size = 64;
-    bool concurrent = false; // devices are made and destroyed while cases run
 };
 
 class Instance {
@@ -62,10 +62,11 @@ public:
     // Whether objects can be named and commands labelled.
     [[nodiscard]] bool has_debug_utils() const { return has_debug_utils_; }
 
-    DevicePool& devices() { return *pool_; }
     // The pooled device with exactly these features. Throws Unsupported, naming what is missing.
     // It lasts until `pool_size` other devices have been asked for.
-    Device& device(Features features) { return pool_->device(features); }
+    Device& device(Features features);
+    // With all that they keep from case to case.
+    void destroy_devices();
     // The messages since the last call.
     std::vector<Message> take_messages();
     // The messages of one call, which goes no further if it draws any. Earlier ones stay for take_messages().
@@ -82,7 +83,7 @@ private:
     std::optional<Adapter> adapter_;
     DeviceIdentity identity_;
     std::optional<LayerIdentity> layer_;
-    std::optional<DevicePool> pool_;
+    std::list<Device> pool_; // the most recently used first
     bool has_debug_utils_ = false;
     bool stopping_ = false;
     std::mutex messages_mutex_;

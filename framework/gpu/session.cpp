@@ -20,6 +20,7 @@ std::vector<DeviceIdentity> identify_all(const std::vector<Adapter>& adapters) {
     return devices;
 }
 
+<<<<<<< HEAD
 std::unique_ptr<Instance> make_checker(bool hazards, Instance* driver, const std::string& layer_path) {
     ScopedEnvironment environment;
     if (!layer_path.empty())
@@ -27,6 +28,9 @@ std::unique_ptr<Instance> make_checker(bool hazards, Instance* driver, const std
     // No other thread may be in the driver while the environment changes.
     if (driver != nullptr)
         driver->devices().clear();
+=======
+std::unique_ptr<Instance> make_checker(bool hazards) {
+>>>>>>> 03c3a86 (Make and destroy devices on the thread that runs cases)
     ValidationSetup setup(true);
     if (!setup.installed())
         throw SetupError(
@@ -88,9 +92,6 @@ Instance& Session::driver() {
         options.layers.push_back(validation_layer_name);
     }
     options.layers.insert(options.layers.end(), own_layers.begin(), own_layers.end());
-    // Older layers keep their devices in a table that only one thread may change.
-    constexpr uint32_t first_concurrent_release = 309;
-    options.concurrent = !settings_.isolate && (!layer || layer->release >= first_concurrent_release);
     auto instance = std::make_unique<Instance>(options);
     setup.reset();
 
@@ -107,20 +108,28 @@ Instance& Session::driver() {
 
 Instance& Session::hazard_checker() {
     if (!hazard_checker_)
+<<<<<<< HEAD
         hazard_checker_ = make_checker(true, driver_.get(), settings_.layer_path);
+=======
+        hazard_checker_ = make_checker(true);
+>>>>>>> 03c3a86 (Make and destroy devices on the thread that runs cases)
     return *hazard_checker_;
 }
 
 Instance& Session::usage_checker() {
     if (!usage_checker_)
+<<<<<<< HEAD
         usage_checker_ = make_checker(false, driver_.get(), settings_.layer_path);
+=======
+        usage_checker_ = make_checker(false);
+>>>>>>> 03c3a86 (Make and destroy devices on the thread that runs cases)
     return *usage_checker_;
 }
 
 void Session::destroy_devices() {
     for (Instance* instance : {driver_.get(), hazard_checker_.get(), usage_checker_.get()})
         if (instance != nullptr)
-            instance->devices().clear();
+            instance->destroy_devices();
 }
 
 std::vector<DeviceIdentity> list_devices() {

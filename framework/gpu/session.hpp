@@ -21,7 +21,6 @@ public:
     // The null driver below the validation layer, with synchronization validation off.
     Instance& usage_checker();
 
-    // With all that they keep from case to case.
     void destroy_devices();
 
 private:

@@ -31,7 +31,7 @@ constexpr std::pair<const char*, const char*> own_settings[] = {
     {"VK_LAYER_SYNCVAL_FULL_VALIDATION", "true"},
     {"VK_LAYER_SYNCVAL_SUBMIT_TIME_VALIDATION", "true"}, // its name in older releases
     {"VK_LAYER_SYNCVAL_LOAD_OP_AFTER_STORE_OP_VALIDATION", "true"},
-    {"VK_LAYER_THREAD_SAFETY", "false"},         // no object is used by two threads
+    {"VK_LAYER_THREAD_SAFETY", "false"},         // only one thread calls Vulkan
     {"VK_LAYER_CHECK_SHADERS_CACHING", "false"}, // parallel workers would share one cache file
 };
 

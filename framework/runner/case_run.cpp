@@ -3,6 +3,7 @@
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "runner/repetition.hpp"
+#include "spec/features.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -27,7 +28,10 @@ uint64_t device_of(const PlannedCase& planned, const Settings& settings) {
         return planned.item->device_key;
     Features features;
     try {
-        features = required_features(planned.item->build()->topics());
+        const Topics topics = planned.item->build()->topics();
+        for (const std::string& name : topics.required)
+            if (const std::optional<Feature> feature = feature_named(name))
+                features.add(*feature);
     } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): the case's own result will say why
     }
     std::set<std::string_view> names;
@@ -40,14 +44,11 @@ uint64_t device_of(const PlannedCase& planned, const Settings& settings) {
     return std::hash<std::string>()(fmt::format("{}", fmt::join(names, " ")));
 }
 
-// The cases of one device go together, across suites. A lone worker on the driver gets them all at once, so that it
-// can make each device ahead. Otherwise a device's cases are split only where one worker would be left with too many.
+// The cases of one device go together, across suites. They are split only where one worker would get too many.
 std::vector<std::vector<size_t>> batches_of(const std::vector<PlannedCase>& cases, std::vector<size_t> positions,
                                             unsigned workers) {
-    const auto device = [&](size_t position) { return cases[position].job.device; };
+    const auto device = [&](size_t position) { return cases[position].device; };
     std::ranges::stable_sort(positions, {}, device);
-    if (workers == 1 && cases[positions[0]].job.target == Target::driver)
-        return {positions};
     const size_t largest = std::clamp<size_t>(positions.size() / workers / 8, 1, 1024);
     std::vector<std::vector<size_t>> batches;
     for (const size_t position : positions) {
@@ -73,8 +74,8 @@ CaseRun::CaseRun(const Options& given, OutputFolder* output, Selection selection
     : Run(given, output, targets_of(selection.cases)), cases_(std::move(selection.cases)) {
     report.parts = {selection.part};
     report.cases.reserve(cases_.size());
-    for (const auto& [item, purpose, job] : cases_)
-        report.cases.push_back({.name = item->name, .target = job.target, .status = Status::missing});
+    for (const PlannedCase& planned : cases_)
+        report.cases.push_back({.name = planned.item->name, .target = planned.job.target, .status = Status::missing});
     begin();
 }
 
@@ -128,7 +129,7 @@ void CaseRun::run_target(Target target, Console& console) {
     if (positions.empty())
         return;
     for (const size_t position : positions)
-        cases_[position].job.device = device_of(cases_[position], options.settings);
+        cases_[position].device = device_of(cases_[position], options.settings);
     const unsigned workers = workers_for({target}, positions.size());
     const std::vector<std::vector<size_t>> batches = batches_of(cases_, positions, workers);
     std::atomic<size_t> next = 0;

@@ -80,7 +80,7 @@ Repetition repeat(const Worker& model, const Settings& settings, Sequence earlie
 
     const auto fails_after = [&](const Sequence& before) { return !before.empty() && fails_with(settings, before); };
     Sequence on_same_device = earlier;
-    std::erase_if(on_same_device, [&](const PlannedCase* it) { return it->job.device != last.job.device; });
+    std::erase_if(on_same_device, [&](const PlannedCase* it) { return it->device != last.device; });
     std::vector<Sequence> suspects{most_alike(on_same_device, last, 64), on_same_device, earlier};
     suspects.erase(std::ranges::unique(suspects).begin(), suspects.end());
     const auto guilty = std::ranges::find_if(suspects, fails_after);

@@ -114,7 +114,10 @@ int run_shrink(Options options) {
     // An interrupt keeps what has been gained.
     run.guard([&] {
         const auto run_candidate = [&](const Specimen& candidate) {
-            const Result result = run_case(candidate);
+            Result result = run_case(candidate);
+            // A step that leaves a race too rare to show twice would make a poor bug report.
+            if (same_failure(result, failure.result) && !is_mishap(result) && generator.target == Target::driver)
+                result = run_case(candidate);
             stop_if_dangerous(result);
             return result;
         };

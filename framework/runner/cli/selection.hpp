@@ -24,6 +24,7 @@ struct PlannedCase {
     const Case* item = nullptr;
     std::string_view purpose;
     Job job;
+    uint64_t device = 0; // once the run has begun: the same for cases that use the same device
 };
 
 // The cases of one run, and what they are a part of.

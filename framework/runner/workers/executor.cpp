@@ -1,5 +1,6 @@
 #include "runner/workers/executor.hpp"
 
+#include "base/current_call.hpp"
 #include "base/digest.hpp"
 #include "base/platform.hpp"
 #include "cases/saved_case.hpp"
@@ -87,27 +88,6 @@ Reply Executor::execute(const Job& job) {
     return reply;
 }
 
-void Executor::look_ahead(std::span<const Job> jobs, size_t next) {
-    if (!setup_.look_ahead || jobs[next].kind != Job::Kind::listed || jobs[next].target != Target::driver)
-        return;
-    const auto needs_new_device = [&](size_t job) { return jobs[job].device != jobs[job - 1].device; };
-    if (next == 0)
-        looked_at_ = devices_ahead_ = 0;
-    else if (needs_new_device(next))
-        --devices_ahead_;
-    while (devices_ahead_ < gpu::DevicePool::most_ahead && ++looked_at_ < jobs.size()) {
-        if (!needs_new_device(looked_at_))
-            continue;
-        ++devices_ahead_;
-        try {
-            const Topics topics = build(jobs[looked_at_])->topics();
-            if (quarantine_for(topics) == nullptr)
-                session_->driver().devices().make_ahead(required_features(topics), static_cast<int64_t>(looked_at_));
-        } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): the job will throw it again, in its turn
-        }
-    }
-}
-
 void Executor::clean_up() {
     if (setup_.settings.isolate && session_)
         session_->destroy_devices();
@@ -178,10 +158,8 @@ int serve_as_worker() {
     };
     Executor executor(setup);
     while (std::getline(std::cin, line)) {
-        const std::vector<Job> jobs = decode_jobs(line);
-        for (size_t next = 0; next < jobs.size(); ++next) {
-            executor.look_ahead(jobs, next);
-            const Reply reply = executor.execute(jobs[next]);
+        for (const Job& job : decode_jobs(line)) {
+            const Reply reply = executor.execute(job);
             // Each reply goes out at once, so that the parent knows which case a death belongs to.
             if (!write_whole(replies, encode(reply)) || reply.spent)
                 std::_Exit(1);

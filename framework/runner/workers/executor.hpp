@@ -12,8 +12,6 @@ public:
     ~Executor();
 
     Reply execute(const Job& job);
-    // Just before job number `next`: starts on the devices that the jobs after it need.
-    void look_ahead(std::span<const Job> jobs, size_t next);
     // After a job's reply has gone out.
     void clean_up();
 
@@ -26,8 +24,6 @@ private:
     WorkerSetup setup_;
     std::unique_ptr<gpu::Session> session_;
     std::optional<std::vector<Quarantine>> quarantines_; // of the driver, once it has loaded
-    size_t looked_at_ = 0;
-    size_t devices_ahead_ = 0;
 };
 
 // The argument that makes the program a worker, and its main function: jobs come on standard input.

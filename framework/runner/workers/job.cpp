@@ -13,7 +13,7 @@ using Json = nlohmann::json;
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, device, validation, api_version, adversary, schedule, fault, control,
                                    repeat, seed, pooled_devices, record_only, isolate, quarantine, external_barriers,
                                    layer_path)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkerSetup, settings, with_topics, with_details, look_ahead)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkerSetup, settings, with_topics, with_details)
 // NOLINTEND(misc-use-internal-linkage)
 
 namespace {
@@ -27,14 +27,6 @@ bool is_plain_pass(const Reply& reply) {
 }
 
 } // namespace
-
-Features required_features(const Topics& topics) {
-    Features features;
-    for (const std::string& name : topics.required)
-        if (const std::optional<Feature> feature = feature_named(name))
-            features.add(*feature);
-    return features;
-}
 
 Job job_for(const Generator& generator, const Specimen& specimen) {
     return {.kind = Job::Kind::saved,
@@ -59,15 +51,14 @@ WorkerSetup decode_setup(std::string_view line) {
 std::string encode(std::span<const Job> jobs) {
     Json json = Json::array();
     for (const Job& job : jobs)
-        json.push_back(Json::array_t{job.kind, job.target, job.source, job.index, job.saved, job.device});
+        json.push_back(Json::array_t{job.kind, job.target, job.source, job.index, job.saved});
     return json_text(json) + "\n";
 }
 
 std::vector<Job> decode_jobs(std::string_view line) {
     std::vector<Job> jobs;
     for (const Json& job : Json::parse(line))
-        jobs.push_back(
-            {.kind = job[0], .target = job[1], .source = job[2], .index = job[3], .saved = job[4], .device = job[5]});
+        jobs.push_back({.kind = job[0], .target = job[1], .source = job[2], .index = job[3], .saved = job[4]});
     return jobs;
 }
 

@@ -4,7 +4,6 @@
 #include "cases/generator.hpp"
 #include "gpu/settings.hpp"
 #include "report/report.hpp"
-#include "spec/features.hpp"
 
 #include <span>
 
@@ -14,7 +13,6 @@ struct WorkerSetup {
     Settings settings;
     bool with_topics = false;  // only reports need them
     bool with_details = false; // of passing cases, which only --verbose shows
-    bool look_ahead = true;    // make the devices of later jobs while earlier ones run
 };
 
 struct Job {
@@ -30,7 +28,6 @@ struct Job {
     std::string source;
     uint64_t index = 0;
     std::string saved;
-    uint64_t device = 0; // the same for listed cases that use the same device
 };
 
 struct Reply {
@@ -40,8 +37,6 @@ struct Reply {
     bool spent = false; // the process is not to be trusted with another case
 };
 
-// The features of a case's device.
-Features required_features(const Topics& topics);
 Job job_for(const Generator& generator, const Specimen& specimen);
 
 // Each message is one line of JSON. An empty line from a worker says that its case is making progress.

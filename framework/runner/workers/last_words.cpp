@@ -1,5 +1,6 @@
 #include "runner/workers/last_words.hpp"
 
+#include "base/current_call.hpp"
 #include "base/json.hpp"
 #include "base/platform.hpp"
 #include "base/text.hpp"
@@ -28,15 +29,11 @@ thread_local bool runs_cases = false;
 // Allocates nothing, since the heap may be what is broken.
 void say_activity() {
     std::array<char, 256> line{};
-    const char* call = activity->call;
-    const char* end =
-        fmt::format_to_n(line.data(), line.size(),
-                         "\n{{\"call\":\"{}\",\"owner\":{},\"foreign\":{},\"setting_up\":{},\"teardown\":{}}}\n",
-                         call != nullptr ? call : "", activity->owner.load(),
-                         !runs_cases && activity == &activity_of_cases, activity->setting_up.load(),
-                         teardowns_in_progress != 0)
-            .out;
-    write_whole(replies, {line.data(), end});
+    const char* call = current_call;
+    const auto written = fmt::format_to_n(
+        line.data(), line.size(), "\n{{\"call\":\"{}\",\"foreign\":{},\"setting_up\":{},\"tearing_down\":{}}}\n",
+        call != nullptr ? call : "", !runs_cases, is_setting_up.load(), is_tearing_down.load());
+    write_whole(replies, {line.data(), written.out});
 }
 
 // A driver may call exit().
@@ -152,10 +149,9 @@ bool read_last_words(const nlohmann::json& line, LastWords& words) {
         words.frames = line["frames"];
     else if (line.contains("call"))
         words = {.call = line["call"],
-                 .owner = line["owner"],
                  .on_drivers_thread = line["foreign"],
                  .setting_up = line["setting_up"],
-                 .during_teardown = line["teardown"]};
+                 .tearing_down = line["tearing_down"]};
     else
         return false;
     return true;

@@ -1,7 +1,6 @@
 // What a worker says as it dies, or when the parent finds it hung.
 #pragma once
 
-#include "base/current_call.hpp"
 #include "runner/workers/backtrace.hpp"
 
 #include <nlohmann/json_fwd.hpp>
@@ -10,10 +9,9 @@ namespace vksubpass {
 
 struct LastWords {
     std::string call;
-    int64_t owner = Activity::present_case;
     bool on_drivers_thread = false; // so the call only happened to be in progress
     bool setting_up = false;
-    bool during_teardown = false; // another thread was destroying a device
+    bool tearing_down = false;
     std::vector<StackFrame> frames;
 };
 

@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
-#include <numeric>
 
 namespace vksubpass {
 namespace {
@@ -158,43 +157,22 @@ Worker::Death Worker::await_death(LastWords words, bool hung, Seconds limit) {
 
 void Worker::run(std::span<const Job> jobs, const std::function<void(size_t, Result)>& done,
                  const std::function<bool()>& go_on) {
-    std::vector<size_t> waiting(jobs.size());
-    std::iota(waiting.begin(), waiting.end(), 0);
-    for (unsigned restarts = 0; !waiting.empty();) {
-        std::vector<Job> batch;
-        for (const size_t position : waiting) {
-            identify(jobs[position].target);
-            batch.push_back(jobs[position]);
-        }
-        submit(batch);
-        size_t next = 0;
-        std::optional<Death> death;
-        for (bool spent = false; !spent && next < batch.size(); ++next, restarts = 0) {
-            Answer answer = collect(batch[next], setup_.settings.timeout, batch.size() - next > 32);
-            death = std::move(answer.death);
-            if (death)
-                break;
-            spent = answer.reply.spent;
-            done(waiting[next], std::move(answer.reply.result));
-        }
-        if (death) {
-            const int64_t owner = death->words.owner;
-            // A teardown that hangs may hold a lock that the case waits for.
-            const bool is_teardown = (owner != Activity::present_case && std::cmp_less(owner, next)) ||
-                                     (death->ending.hung && death->words.during_teardown);
-            if (is_teardown && ++restarts <= most_restarts) {
-                charge_teardown(batch[next].target, *death);
+    unsigned restarts = 0;
+    for (size_t next = 0; next < jobs.size() && (next == 0 || !go_on || go_on());) {
+        for (const Job& job : jobs.subspan(next))
+            identify(job.target);
+        submit(jobs.subspan(next));
+        for (bool spent = false; !spent && next < jobs.size();) {
+            const Job& job = jobs[next];
+            auto [reply, death] = collect(job, setup_.settings.timeout, jobs.size() - next > 32);
+            spent = reply.spent || death;
+            if (death && death->words.tearing_down && ++restarts <= most_restarts) {
+                charge_teardown(job.target, *death);
             } else {
-                const bool made_ahead = std::cmp_greater_equal(owner, next) && std::cmp_less(owner, batch.size());
-                const size_t culprit = made_ahead ? owner : next;
-                setup_.look_ahead &= !made_ahead;
-                done(waiting[culprit], charge(batch[culprit], *death));
-                waiting.erase(waiting.begin() + static_cast<ptrdiff_t>(culprit));
+                restarts = 0;
+                done(next++, death ? charge(job, *death) : std::move(reply.result));
             }
         }
-        waiting.erase(waiting.begin(), waiting.begin() + static_cast<ptrdiff_t>(next));
-        if (go_on && !go_on())
-            return;
     }
 }
 
@@ -211,8 +189,6 @@ Result Worker::charge(const Job& job, const Death& death) {
         throw SetupError(fmt::format("the null driver or vksubpass failed while setting up case {} of {}\n{}\n{}",
                                      job.index, job.source, result.reason, trimmed(details(result))));
     result.seconds = death.ending.hung ? death.limit.count() : 0;
-    if (death.words.during_teardown && death.words.owner == Activity::present_case)
-        result.reason += ", while another device was being destroyed";
     const Subjects& subjects = subjects_.at(job.target);
     if (!tries_without_validation || !subjects.validation || endangers_device(result, setup_.settings, subjects))
         return result;

@@ -70,7 +70,7 @@ class Mishaps(ProgramTest):
 
 
 class Devices(ProgramTest):
-    """Real cases on several devices, which are made and destroyed while other cases run."""
+    """Real cases on several devices."""
 
     program = REAL
     cases_run = ("self_dependency", "view_offset.*_to_*", "--shard", "1/20", "--validation", "off", "--jobs", "1")
@@ -89,7 +89,7 @@ class Devices(ProgramTest):
         (charged,) = self.not_passing("hang:vkDestroyDevice:1", "--timeout", "5")
         self.assertEqual((charged["name"], charged["status"]), ("teardown.driver", "Timeout"))
 
-    def test_a_crash_in_making_one_ahead_costs_one_case(self):
+    def test_a_crash_in_making_one_costs_one_case(self):
         (charged,) = self.not_passing("crash:vkCreateDevice:3")
         self.assertNotEqual(charged["name"], "teardown.driver")
         self.assertIn("in vkCreateDevice", charged["reason"])
