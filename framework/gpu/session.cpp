@@ -20,17 +20,10 @@ std::vector<DeviceIdentity> identify_all(const std::vector<Adapter>& adapters) {
     return devices;
 }
 
-<<<<<<< HEAD
-std::unique_ptr<Instance> make_checker(bool hazards, Instance* driver, const std::string& layer_path) {
+std::unique_ptr<Instance> make_checker(bool hazards, const std::string& layer_path) {
     ScopedEnvironment environment;
     if (!layer_path.empty())
         environment.set("VK_LAYER_PATH", layer_path);
-    // No other thread may be in the driver while the environment changes.
-    if (driver != nullptr)
-        driver->devices().clear();
-=======
-std::unique_ptr<Instance> make_checker(bool hazards) {
->>>>>>> 03c3a86 (Make and destroy devices on the thread that runs cases)
     ValidationSetup setup(true);
     if (!setup.installed())
         throw SetupError(
@@ -108,21 +101,13 @@ Instance& Session::driver() {
 
 Instance& Session::hazard_checker() {
     if (!hazard_checker_)
-<<<<<<< HEAD
-        hazard_checker_ = make_checker(true, driver_.get(), settings_.layer_path);
-=======
-        hazard_checker_ = make_checker(true);
->>>>>>> 03c3a86 (Make and destroy devices on the thread that runs cases)
+        hazard_checker_ = make_checker(true, settings_.layer_path);
     return *hazard_checker_;
 }
 
 Instance& Session::usage_checker() {
     if (!usage_checker_)
-<<<<<<< HEAD
-        usage_checker_ = make_checker(false, driver_.get(), settings_.layer_path);
-=======
-        usage_checker_ = make_checker(false);
->>>>>>> 03c3a86 (Make and destroy devices on the thread that runs cases)
+        usage_checker_ = make_checker(false, settings_.layer_path);
     return *usage_checker_;
 }
 
