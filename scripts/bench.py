@@ -16,10 +16,10 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 ONE_CASE = "by_region.color_write_to_color_input_read_rp2"
+LARGE_CASE = "applications.deferred_megapixel_rp2"
 ONE_WORKER = ("--jobs", "1", "--validation", "off", "--repeat", "1")
 # What is left has the stages that the CTS's cases have.
 OTHER_STAGES = ("tessellationShader", "geometryShader", "meshShader", "accelerationStructure", "transformFeedback")
-CTS_CASES = "dEQP-VK.renderpass*.subpass_dependencies.*"
 
 
 @dataclass
@@ -76,15 +76,29 @@ class Bench:
         self.rate(*plain)
         rate, ran = self.rate(*plain)
         row(f"{len(ran)} cases of 32x32 with vertex, fragment and compute shaders only", f"{rate:.0f}/s")
-        floor = min(float(timed(self.binary.with_stem("vksubpass_floor")).output) for _ in range(3))
-        row("the floor: a pass, two pipelines, a submission and its wait", f"{1 / floor:.0f}/s")
-        if deqp := self.options.deqp_vk:
-            command = [deqp, f"--deqp-case={self.options.deqp_cases}", f"--deqp-log-filename={self.folder}/cts.qpa"]
-            cost = [timed(*command, "--deqp-log-images=disable", folder=deqp.parent) for _ in range(2)][-1]
-            if not (count := len(re.findall(r"^  (?:Pass|Fail) \(", cost.output, re.MULTILINE))):
-                sys.exit(f"bench: {deqp} ran no case that matches {self.options.deqp_cases}")
-            row(f"{count} cases of the CTS", f"{count / cost.seconds:.0f}/s")
-            row("ours against the CTS", f"{rate * cost.seconds / count:.1f} times")
+        quick = min(
+            timed(self.binary, "--quick", "--jobs=1", "--validation=off", *self.without).seconds for _ in range(3)
+        )
+        row("`--quick`, one worker", f"{quick:.2f} s")
+        if not self.options.deqp_vk:
+            return
+        names = self.options.deqp_caselist.read_text(encoding="utf-8-sig").split()
+        count, seconds = self.cts([name for name in names if ".multiview." in name])
+        row(f"the CTS's {count} small cases", f"{count / seconds:.0f}/s")
+        row("our small cases against those", f"{rate * seconds / count:.1f} times")
+        count, seconds = self.cts(names)
+        row(f"all {count} of the CTS's cases", f"{seconds:.2f} s")
+        row("`--quick` against those", f"{quick / seconds:.0%} of the time")
+
+    def cts(self, names: list[str]) -> tuple[int, float]:
+        """How many of them ran, and the best time of three."""
+        (self.folder / "cases.txt").write_text("\n".join(names) + "\n", encoding="utf-8")
+        deqp = self.options.deqp_vk
+        command = [deqp, "--deqp-caselist-file=cases.txt", f"--deqp-archive-dir={deqp.parent}"]
+        costs = [timed(*command, "--deqp-log-images=disable", folder=self.folder) for _ in range(3)]
+        if not (count := len(re.findall(r"^  (?:Pass|Fail) \(", costs[0].output, re.MULTILINE))):
+            sys.exit(f"bench: {deqp} ran none of the cases")
+        return count, min(cost.seconds for cost in costs)
 
     def default(self) -> None:
         caches = dict.fromkeys(("MESA_SHADER_CACHE_DIR", "__GL_SHADER_DISK_CACHE_PATH"), str(self.folder))
@@ -107,10 +121,19 @@ class Bench:
         cost = timed(self.binary, "merge", self.folder / "layer", "--output", self.folder / "merged")
         row("reading the layer cases' results and writing every report", f"{cost.seconds:.2f} s")
 
+    def export(self) -> None:
+        for name in (ONE_CASE, LARGE_CASE):
+            cost = timed(self.binary, "export", name, "--output", self.folder / name)
+            row(f"`export {name}`", f"{cost.seconds:.2f} s")
+        fault = ("--adversary", "--fault", "ignore_dependencies", "--validation", "off")
+        for name in (ONE_CASE, "generated.sample1_rp1"):
+            cost = timed(self.binary, "shrink", name, *fault, "--output", self.folder / "shrunk")
+            row(f"`shrink {name}`, under a fault", f"{cost.seconds:.1f} s")
+
     def scale(self) -> None:
         for measure, arguments, least in (
             ("submissions of 200 cases", ["subpasses", "--shard", "1/16", "--validation", "off", "--repeat"], 10),
-            ("generated driver scenarios", ["fuzz", "--validation", "off", *self.without, "--count"], 500),
+            ("generated frames", ["fuzz", "--validation", "off", *self.without, "--count"], 500),
             ("generated calls for the layer", ["fuzz", "--kind", "usage", "--count"], 100_000),
         ):
             timed(self.binary, *arguments, str(least), folder=self.folder)
@@ -129,7 +152,16 @@ class Bench:
 
 PARTS: dict[str, Callable[[Bench], None]] = {
     part.__name__: part
-    for part in (Bench.cases, Bench.small, Bench.default, Bench.start, Bench.reports, Bench.scale, Bench.build)
+    for part in (
+        Bench.cases,
+        Bench.small,
+        Bench.default,
+        Bench.start,
+        Bench.reports,
+        Bench.export,
+        Bench.scale,
+        Bench.build,
+    )
 }
 
 
@@ -140,11 +172,13 @@ def main() -> None:
     add("--binary", type=lambda text: Path(text).resolve(), default=ROOT / "build/bin/vksubpass")
     add("--without", action="append", default=[], metavar="FEATURE", help="as for vksubpass")
     add("--deqp-vk", type=lambda text: Path(text).resolve(), metavar="PATH", help="compare with this build of the CTS")
-    add("--deqp-cases", default=CTS_CASES, metavar="GLOBS", help=f"default: {CTS_CASES}")
+    add("--deqp-caselist", type=lambda text: Path(text).resolve(), metavar="FILE", help="the names of its cases")
     options = parser.parse_args()
     if unknown := set(options.parts) - PARTS.keys():
         parser.error(f"there is no part {unknown.pop()}")
-    for program in filter(None, (options.binary, options.deqp_vk)):
+    if bool(options.deqp_vk) != bool(options.deqp_caselist):
+        parser.error("--deqp-vk and --deqp-caselist go together")
+    for program in filter(None, (options.binary, options.deqp_vk, options.deqp_caselist)):
         if not program.is_file():
             parser.error(f"{program} does not exist")
     print(timed(options.binary, ONE_CASE).output.partition("\n\n")[0], end="\n\n| Measure | Figure |\n|---|--:|\n")
