@@ -99,11 +99,11 @@ public:
         return timeline_.wait_semaphore(signal, next.wait_stages);
     }
 
-    // The model adds loads and resolves itself.
-    uint32_t operator()(const ClearOnLoad& /*clear*/) const { return position_; }
-    uint32_t operator()(const Resolve& /*resolve*/) const { return position_; }
-    uint32_t operator()(const NextCommandBuffer& /*next*/) const { return position_; }
-    uint32_t operator()(const WaitOnHost& /*wait*/) const { return position_; }
+    // The model adds loads and resolves itself. If these were const, the template below would be chosen over them.
+    uint32_t operator()(const ClearOnLoad& /*clear*/) { return position_; }
+    uint32_t operator()(const Resolve& /*resolve*/) { return position_; }
+    uint32_t operator()(const NextCommandBuffer& /*next*/) { return position_; }
+    uint32_t operator()(const WaitOnHost& /*wait*/) { return position_; }
 
     template <class ActionCommand>
     uint32_t operator()(const ActionCommand& /*command*/) {

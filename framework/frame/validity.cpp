@@ -120,7 +120,11 @@ private:
     }
 
     void check_pass(const spec::RenderPass& pass) const {
-        check_model(spec::check(pass, features_));
+        spec::Validity validity = spec::check(pass, features_);
+        // missing_path() has this rule, so that the race behind it can be told first, with its cure.
+        for (std::vector<std::string>* rules : {&validity.broken, &validity.unclear})
+            std::erase(*rules, "VUID-VkRenderPassCreateInfo2-None-03049");
+        check_model(validity);
         for (const spec::Attachment& attachment : pass.attachments) {
             for (const VkImageAspectFlags aspect : each_aspect(spec::aspects_of(attachment.format))) {
                 const VkImageLayout initial = attachment.initial_layout_of(as_bit(aspect));

@@ -238,8 +238,16 @@ LAYER_SUITE(application_mistakes, "The usual mistakes in applications' render pa
     add_mistake("swapchain_with_shared_depth", "without_source_access",
                 with_source(0, {fragment_tests | color_attachment_output}));
     for (const std::string name : {"deferred", "stereo"}) {
-        add_mistake(name, "forgetting_depth", with_source(0, color_writes));
-        add_mistake(name, "to_color_reads", with_destination(0, {color_attachment_output, color_attachment_read}));
+        // In one layout, since a transition could be taken to order what these leave out.
+        const auto in_general = [](auto make) {
+            return [make](Scenario& scenario, Dependencies& list) {
+                scenario.layouts = Layouts::general;
+                make(scenario, list);
+            };
+        };
+        add_mistake(name, "forgetting_depth", in_general(with_source(0, color_writes)));
+        add_mistake(name, "to_color_reads",
+                    in_general(with_destination(0, {color_attachment_output, color_attachment_read})));
         add_mistake(name, "forgetting_the_depth_test", without(2));
     }
     add_mistake("forward_msaa", "with_the_implicit_dependency", without(0));

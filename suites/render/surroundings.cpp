@@ -141,20 +141,25 @@ public:
         const std::vector<Hazard> pairs = hazards(boundary);
         for (const Hazard& pair : pairs) {
             if (is_plain(*pair.first.type) || is_plain(*pair.second.type))
-                cover(pair);
+                cover(pair, is_plain(*pair.first.type) != is_plain(*pair.second.type));
         }
         for (const Hazard& pair : pairs) {
-            if (!met_.contains({pair.first.type, 0}) || !met_.contains({pair.second.type, 1}))
-                cover(pair);
+            if (!has_met_a_size(pair.first, 0) || !has_met_a_size(pair.second, 1))
+                cover(pair, false);
         }
     }
 
 private:
-    void cover(const Hazard& pair) {
+    // Every operation allows some size, so one that has met none has not had its turn.
+    bool has_met_a_size(const Operation& operation, int side) {
+        static const auto size = std::ranges::find(levels(), "67x3", &Level::name) - levels().begin();
+        return met_[{operation.type, side}][size];
+    }
+
+    // A plain partner that serves an operation need not meet everything with it.
+    void cover(const Hazard& pair, bool serves) {
         Levels& first = met_[{pair.first.type, 0}];
         Levels& second = met_[{pair.second.type, 1}];
-        // A plain partner need not meet everything with each of the operations that it serves.
-        const bool serves = is_plain(*pair.first.type) != is_plain(*pair.second.type);
         for (;;) {
             const Levels known = !serves ? first & second : is_plain(*pair.first.type) ? second : first;
             const Levels taken = add_case(pair, ~known);

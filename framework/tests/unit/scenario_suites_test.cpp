@@ -6,7 +6,7 @@
 #include "judges/scenario_suite.hpp"
 #include "render/surroundings.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -88,7 +88,7 @@ TEST(Surroundings, EachOperationMeetsEachValueOnEitherSideOfEachBoundary) {
             }
         }
     }
-    EXPECT_EQ(missing, std::set<std::string>());
+    EXPECT_EQ(fmt::format("{}", fmt::join(missing, "\n")), "");
 }
 
 TEST(RenderCases, ComeBackTheSameFromJson) {
