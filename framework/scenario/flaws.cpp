@@ -62,6 +62,12 @@ std::string_view flaw_in_placement(const Group& group, const Operation& operatio
     if (!group.in_pass() &&
         (type.use == Use::feedback_loop || type.use == Use::rate_attachment || type.use == Use::density_map))
         return "it is used in the pass under test only";
+    const auto is_draw = [](const OperationType& one) {
+        return one.place == Place::subpass && one.effect != Effect::fill;
+    };
+    if (operation.joined &&
+        (&operation == group.operations.data() || !is_draw(type) || !is_draw(*(&operation - 1)->type)))
+        return "only draws can be joined";
     const auto shares_resource = [&](const Operation& other) {
         return &other != &operation && other.resource == operation.resource && other.type->place != Place::barrier &&
                (other.type->role != type.role || other.type->medium == type.medium);
