@@ -107,13 +107,18 @@ Comparison compare(const Report& before, const Report& after, bool verbose) {
         return suite_of(entry.first) == teardown_suite && names[Change::fixed].insert(entry.first).second;
     });
     std::string text = "before\n" + indented(describe(before), "  ") + "after\n" + indented(describe(after), "  ");
-    text += compare_defects(before, after);
-    text += section("new problems", problems_with(after, names[Change::broke]), verbose);
-    text += section("problems that were fixed", problems_with(before, names[Change::fixed]), verbose);
-    text += section("problems that remain", problems_with(after, names[Change::same]), verbose);
-    text += section("broke", lines[Change::broke], verbose);
-    text += section("fixed", lines[Change::fixed], verbose);
-    text += section("changed otherwise", lines[Change::other], verbose);
+    const std::string defects = compare_defects(before, after);
+    text += defects + section("new problems", problems_with(after, names[Change::broke]), verbose);
+    // The defects already say what was fixed and what remains, in far fewer lines.
+    if (defects.empty() || verbose) {
+        text += section("problems that were fixed", problems_with(before, names[Change::fixed]), verbose);
+        text += section("problems that remain", problems_with(after, names[Change::same]), verbose);
+        text += section("broke", lines[Change::broke], verbose);
+        text += section("fixed", lines[Change::fixed], verbose);
+        text += section("changed otherwise", lines[Change::other], verbose);
+    } else {
+        text += "\n--verbose lists the other problems, and each case that changed\n";
+    }
     text += fmt::format("\n{} broke, {} fixed, {} changed otherwise, {} the same, {} only before, {} only after\n",
                         names[Change::broke].size(), names[Change::fixed].size(), names[Change::other].size(),
                         names[Change::same].size(), earlier.size(), added);
