@@ -67,7 +67,8 @@ class Reflection:
         self.in_header = {
             entry.attrib["name"]
             for source in self.root.findall("feature") + self.root.findall("extensions/extension")
-            if "vulkan" in (source.get("api") or source.get("supported") or "").split(",") and not source.get("platform")
+            if "vulkan" in (source.get("api") or source.get("supported") or "").split(",")
+            and not source.get("platform")
             for block in source.findall("require")
             if "vulkan" in block.get("api", "vulkan").split(",")
             for entry in block.findall("type")

@@ -125,7 +125,7 @@ public:
     explicit Expressions(const std::vector<std::string>& files) : set_(options(), RE2::UNANCHORED) {
         for (const std::string& file : files)
             for (Line& line : read_lines(file)) {
-                const std::string_view expression = unquoted(line.text);
+                const std::string expression(unquoted(line.text));
                 if (expression.empty() || RE2::FullMatch(expression, R"(\[+[\w .-]*\]+\s*(#.*)?)"))
                     refuse(file, line,
                            "as an expression this matches nearly every case; a heading needs a # before it");

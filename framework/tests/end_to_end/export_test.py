@@ -61,14 +61,14 @@ class Export(ProgramTest):
         sample = covering_every_operation(names) + self.names("applications.*_rp1")
         self.assertGreater(len(sample), 60)
         others = [name for name in names if name not in sample and "megapixel" not in name]
-        sample += others[: max(10, int(os.environ.get("EXPORT_SAMPLE", 0)) - len(sample))]
+        sample += others[: max(10, int(os.environ.get("EXPORT_SAMPLE", "0")) - len(sample))]
         self.agree(sample, "--validation", "off", "--isolate", "--repeat", "20")
 
     def test_layer_cases_of_every_suite(self):
         names = self.names("--target", "layer")
         random.Random(1).shuffle(names)
         sample = list({name.partition(".")[0]: name for name in names}.values())
-        sample += [name for name in names if name not in sample][: int(os.environ.get("EXPORT_SAMPLE", 0)) // 2]
+        sample += [name for name in names if name not in sample][: int(os.environ.get("EXPORT_SAMPLE", "0")) // 2]
         self.agree(sample, **NULL_DRIVER)
 
     def test_a_program_fails_on_a_driver_that_executes_nothing(self):

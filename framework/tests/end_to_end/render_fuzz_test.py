@@ -12,7 +12,9 @@ class RenderFuzz(ProgramTest):
     program = REAL
 
     def test_generated_frames_fail_over_the_adversary_only_for_the_drivers_own_bugs(self):
-        subprocess.run([REAL, *FUZZ, "--adversary", "--count", "300"], cwd=self.folder, capture_output=True, check=False)
+        subprocess.run(
+            [REAL, *FUZZ, "--adversary", "--count", "300"], cwd=self.folder, capture_output=True, check=False
+        )
         self.assertGreater(self.results()["generated"]["Pass"], 240)
         for saved in self.folder.glob("out/cause.*.json"):
             self.call("replay", saved, "--validation", "off", status=1)

@@ -21,11 +21,29 @@ def read_list():
     return head.split()[-1], entries
 
 
-def topics_of(case):
+def is_known_defect(message, twin):
+    """Each driver case is a layer case too, and the layer's baseline gives the cause of what that one draws."""
+    if (
+        not twin
+        or twin["status"] not in ("ExpectedFail", "Warn")
+        or twin.get("expectation", "").startswith("unexplained")
+    ):
+        return False
+    # A layer case ends at its first hazard, where a driver case goes on to those that follow from it.
+    drawn = {finding["id"] for finding in twin["findings"]}
+    return message in drawn or (message.startswith("SYNC-") and any(x.startswith("SYNC-") for x in drawn))
+
+
+def unexplained(case, cases):
     """Every message counts, so that a known one cannot hide another."""
-    messages = {finding["id"] for finding in case["findings"] if finding["kind"] == "false_positive"}
-    is_all = messages and len(messages) >= len({finding["id"] for finding in case["findings"]})
-    return messages if is_all else messages | {case["signature"]}
+    if case["target"] == "layer":
+        return {case["signature"]}
+    twin = cases.get("hazards." + case["name"].replace(".", "_"))
+    return {
+        finding["id"] if finding["kind"] == "false_positive" else case["signature"]
+        for finding in case["findings"]
+        if finding["kind"] != "false_positive" or not is_known_defect(finding["id"], twin)
+    }
 
 
 class Warnings(unittest.TestCase):
@@ -37,8 +55,9 @@ class Warnings(unittest.TestCase):
         if (version := runs[0]["layer"]["version"]) != release:
             self.skipTest(f"the list is for layer {release}, and {version} is installed")
         unlisted, unused = [], set(entries)
-        for case in (case for run in runs for case in run["cases"] if case["status"] == "Warn"):
-            for topic in topics_of(case):
+        cases = {case["name"]: case for run in runs for case in run["cases"]}
+        for case in (case for case in cases.values() if case["status"] == "Warn"):
+            for topic in unexplained(case, cases):
                 matching = {
                     (names, topics)
                     for names, topics in entries
