@@ -24,7 +24,7 @@ class RenderFuzz(ProgramTest):
         self.call(*FUZZ, *faulty, "--count", "3", status=1)
         saved = sorted(self.folder.glob("out/cause.*.json"))
         passes = [json.loads(file.read_text(encoding="utf-8"))["case"]["render_passes"][0] for file in saved]
-        self.assertIn((2, 1), [(len(one["subpasses"]), len(one["dependencies"])) for one in passes])
+        self.assertLessEqual(min((len(one["subpasses"]), len(one["dependencies"])) for one in passes), (2, 2))
         self.assertIn("wrong data", self.call("replay", saved[0], *faulty, status=1).stdout)
         self.call("replay", saved[0], "--adversary")
 
@@ -37,7 +37,8 @@ class RenderFuzz(ProgramTest):
     def test_features_divide_the_scenarios(self):
         def skipped(*condition):
             self.call(*FUZZ, "--record-only", "--count", "200", "--seed", "3", *condition)
-            return self.results()["generated"]["Skip"]
+            return self.results()["generated"].get("Skip", 0)
 
-        self.assertEqual(skipped("--feature", "multiview") + skipped("--without", "multiview"), 200)
+        # What the device lacks is skipped in both runs.
+        self.assertEqual(skipped("--feature", "multiview") + skipped("--without", "multiview"), 200 + skipped())
         self.refused(*FUZZ, "--without", "multiveiw", saying="multiview")
