@@ -1,6 +1,7 @@
 """The cases are sound and sharp over the adversary, every fault is caught, and the layers load as promised."""
 
 import fnmatch
+import json
 import os
 import re
 import shutil
@@ -19,14 +20,10 @@ QUIETLY = ("--target", "driver", "--validation", "off", "--output", "out")
 
 FEEDBACK_HAZARD = r"WRITE-AFTER-READ.*during store.*SHADER_SAMPLED_READ"
 NOT_SHOWN = [
-    # The race changes only a multisampled image, which is not read back.
-    "layouts.implicit_*_resolve_read_*",
-    "surroundings.incoming_depth_less_write_to_depth_load_*_msaa_*",
     # A later write covers what the race changes.
     "generated.sample17_*",
     # A test of one bit gives the same outcome for two uniform values.
     "generated.sample16_*",
-    "surroundings.incoming_stencil_*_test_to_stencil_load_clear_*_msaa_*",
     # lavapipe resolves depth and stencil into layer 0 of mip level 0, whatever the view.
     "surroundings.*_resolve_write_to_*_late_write_*_base_layer_*",
     "surroundings.*_resolve_write_to_*_late_write_*_mip_level_*",
@@ -66,7 +63,13 @@ class AdversaryTest(ProgramTest):
         blunt = [case["name"] for case in passed if case["control"] == "hidden"]
         self.assertEqual([name for name in blunt if not any(fnmatch.fnmatch(name, one) for one in NOT_SHOWN)], [])
 
-        table = self.fault_table("--only", "adversary", "--control", "out/results.json").stdout
+        # The cases of --quick must be enough.
+        quick, results = set(self.names("--quick")), self.results()
+        self.assertLessEqual(len(quick), 400)
+        results["cases"] = [case for case in passed if case["name"] in quick]
+        table = self.fault_table(
+            "--only", "adversary", "--control", self.write("quick.json", json.dumps(results))
+        ).stdout
         faults = [line.split()[0] for line in self.call("--list-faults").stdout.splitlines()]
         hidden = table.count("lavapipe cannot show it")
         self.assertIn(f"**{len(faults) - hidden} of {len(faults)}**", table)
