@@ -48,11 +48,11 @@ void require_limits(CTranscript& transcript, const Program& program, const Featu
 
 // The judge is asked what it would make of each hazard, and of silence.
 LayerExpectation hazards_expected(const Program& program) {
-    LayerExpectation expected = {.prefix = "SYNC-HAZARD-", .synchronization = true, .null_driver_views = all_views};
+    LayerExpectation expected = {.prefix = "", .synchronization = true, .null_driver_views = all_views};
     const bool owed = judge_hazards(program, {}).result.status == Status::fail;
     for (const char* hazard : {"READ-AFTER-WRITE", "WRITE-AFTER-READ", "WRITE-AFTER-WRITE", "READ-RACING-WRITE",
                                "WRITE-RACING-READ", "WRITE-RACING-WRITE"}) {
-        const gpu::Message message = {.id = expected.prefix + hazard};
+        const gpu::Message message = {.id = std::string("SYNC-HAZARD-") + hazard};
         const bool accepted = judge_hazards(program, {&message, 1}).result.status != Status::fail;
         if (accepted || owed)
             (accepted && owed ? expected.due : expected.tolerated).push_back(message.id);
