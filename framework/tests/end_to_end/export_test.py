@@ -7,6 +7,7 @@ import os
 import random
 import re
 import subprocess
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 from harness import NULL_DRIVER, REAL, ProgramTest
@@ -53,7 +54,7 @@ class Export(ProgramTest):
         for name, outcome in zip(names, outcomes, strict=True):
             with self.subTest(name):
                 self.assertEqual(outcome.returncode, expected[name], outcome.stdout[-600:])
-        print(f"{len(names)} programs, with the exit statuses {sorted(expected.values())}")
+        print("programs by exit status:", dict(Counter(outcome.returncode for outcome in outcomes)))
 
     def test_driver_cases_of_every_operation(self):
         names = self.names()
