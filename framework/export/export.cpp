@@ -48,7 +48,7 @@ void require_limits(CTranscript& transcript, const Program& program, const Featu
 
 // The judge is asked what it would make of each hazard, and of silence.
 LayerExpectation hazards_expected(const Program& program) {
-    LayerExpectation expected = {.prefix = "", .synchronization = true, .null_driver_views = all_views};
+    LayerExpectation expected = {.synchronization = true, .null_driver_views = all_views};
     const bool owed = judge_hazards(program, {}).result.status == Status::fail;
     for (const char* hazard : {"READ-AFTER-WRITE", "WRITE-AFTER-READ", "WRITE-AFTER-WRITE", "READ-RACING-WRITE",
                                "WRITE-RACING-READ", "WRITE-RACING-WRITE"}) {
@@ -78,14 +78,14 @@ std::string export_frame(const FrameCheck& check, const std::string& head, const
         transcript.line(
             fmt::format("const uint32_t spin = properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU ? {} : {};",
                         on_software.spin, on_gpu.spin));
-    } else if (for_driver) {
-        transcript.line("enum { spin = 0 };");
+    } else {
+        transcript.line(for_driver ? "enum { spin = 0 };" : "judging = 1;");
     }
     gpu::Executor executor(*instance, program,
                            {.spin = for_driver ? on_gpu.spin : 0, .submits = !settings.record_only});
     const Round round = {.seed = settings.seed};
     if (!judges_bytes) {
-        transcript.line(for_driver ? "" : "judging = 1;");
+        transcript.line("");
         executor.run(round);
         return for_driver ? assembled(driver_preamble(head, program.frame(), features), transcript,
                                       "vkDeviceWaitIdle(device) != VK_SUCCESS")

@@ -125,10 +125,9 @@ std::string layer_preamble(const std::string& head, const Features& features, co
     std::string text = fmt::format("{}#define _POSIX_C_SOURCE 200809L /* for setenv */\n{}\n", head, includes);
     text += "/* The layer must report one of those that are due, and nothing but those and the tolerated ones. */\n";
     text += string_list("due", expected.due) + string_list("tolerated", expected.tolerated);
-    text += fmt::format("#define JUDGED_PREFIX {}\nenum {{ SYNCHRONIZATION_VALIDATION = {:d}, STOPS_CALLS = {:d}, "
+    text += fmt::format("enum {{ SYNCHRONIZATION_VALIDATION = {:d}, STOPS_CALLS = {:d}, "
                         "NULL_DRIVER_VIEWS = {} }};\n",
-                        c_string(expected.prefix), expected.synchronization, !expected.synchronization,
-                        expected.null_driver_views);
+                        expected.synchronization, !expected.synchronization, expected.null_driver_views);
     text += "static const char* const layer_settings[][2] = {\n";
     for (const auto& [name, value] : gpu::validation_settings())
         text += fmt::format("    {{{}, {}}},\n", c_string(name), c_string(value));

@@ -10,7 +10,6 @@ namespace vksubpass::exporter {
 struct LayerExpectation {
     std::vector<std::string> due; // one of these, unless there are none
     std::vector<std::string> tolerated;
-    std::string prefix; // of the messages that are judged at all
     bool synchronization = false;
     uint32_t null_driver_views = 0;
 };
