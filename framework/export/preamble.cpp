@@ -95,6 +95,7 @@ std::string summary(const Program& program) {
         if (!Program::is_under_test(step) || (step.accesses.empty() && step.command.label.empty()))
             continue;
         std::vector<std::string> accesses;
+        accesses.reserve(step.accesses.size());
         for (const PlaneAccess& access : step.accesses)
             accesses.push_back((access.writes ? "writes " : "reads ") + describe_plane(program.frame(), access.plane));
         text += fmt::format("{}{}{}\n", describe(program, step), accesses.empty() ? "" : ": ", joined(accesses, ", "));

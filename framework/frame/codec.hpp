@@ -73,7 +73,7 @@ Codec<Enum> choice(const std::vector<std::string>& names) {
 }
 
 template <class Item>
-Codec<std::vector<Item>> list(Codec<Item> item) {
+Codec<std::vector<Item>> list(const Codec<Item>& item) {
     return {[item](const Input& given, const Context& context) {
                 if (!given.is_array())
                     context.expected("a list", given);
@@ -92,7 +92,7 @@ Codec<std::vector<Item>> list(Codec<Item> item) {
 
 // For a field whose default is no value.
 template <class Value>
-Codec<std::optional<Value>> present(Codec<Value> value) {
+Codec<std::optional<Value>> present(const Codec<Value>& value) {
     return {[value](const Input& given, const Context& context) { return std::optional(value.read(given, context)); },
             [value](const std::optional<Value>& held, const Context& context) { return value.write(*held, context); }};
 }
@@ -125,7 +125,7 @@ Field<Object> field(std::string key, Value Object::* member, Codec<Value> codec,
 
 // Fields are read in the order in which they are listed.
 template <class Object>
-Codec<Object> object(std::vector<Field<Object>> fields) {
+Codec<Object> object(const std::vector<Field<Object>>& fields) {
     std::vector<std::string> keys;
     keys.reserve(fields.size());
     for (const Field<Object>& one : fields)

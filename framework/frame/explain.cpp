@@ -81,6 +81,7 @@ std::string explain_access(const Frame& frame, const PlaneAccess& access) {
 std::vector<std::string> details_of(const Program& program, const Step& step) {
     const Frame& frame = program.frame();
     std::vector<std::string> lines;
+    lines.reserve(step.accesses.size());
     for (const PlaneAccess& access : step.accesses)
         lines.push_back(explain_access(frame, access));
     if (const auto* draw = step.as<Draw>())

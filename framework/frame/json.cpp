@@ -34,6 +34,7 @@ constexpr std::string_view encodings[] = {"plain",    "indices",      "draw_argu
 template <class Rows, class Name = std::identity>
 std::vector<std::string> names_of(const Rows& rows, Name name = {}) {
     std::vector<std::string> names;
+    names.reserve(std::size(rows));
     for (const auto& row : rows)
         names.emplace_back(std::invoke(name, row));
     return names;
@@ -213,8 +214,8 @@ std::vector<Field<Draw>> draw_fields() {
 }
 
 template <class Action>
-Codec<Command::Action> action(std::vector<Field<Action>> fields) {
-    const Codec<Action> own = object(std::move(fields));
+Codec<Command::Action> action(const std::vector<Field<Action>>& fields) {
+    const Codec<Action> own = object(fields);
     return {[own](const Input& given, const Context& context) { return Command::Action(own.read(given, context)); },
             [own](const Command::Action& any, const Context& context) {
                 return own.write(std::get<Action>(any), context);

@@ -15,7 +15,7 @@ struct Round {
 };
 
 // The push constants of a step, without its delay. The steps that have no shader take their values from them too.
-values::Parameters parameters_of(const Program& program, uint32_t step, Round round);
+values::Parameters parameters_of(const Program& program, uint32_t index, Round round);
 // What an upload is given.
 Cells uploaded_cells(const Program& program, uint32_t step, Round round);
 // The one value of a clear or a build.

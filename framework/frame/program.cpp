@@ -253,16 +253,16 @@ private:
                 tags[access.plane] = access.writes ? step.tag : tags[access.plane];
         }
         std::vector<bool> read_later(program_.plane_count()), written_later(program_.plane_count());
-        for (auto step = program_.steps_.rbegin(); step != program_.steps_.rend(); ++step) {
-            const bool by_host = step->as<ReadBack>() != nullptr && step->accesses[0].scope.stages == stage::host;
-            if (!is_under_test(*step) && !by_host) {
-                if (step->writes() && !read_later[step->accesses[0].plane])
-                    step->tag = tag_of_unread_fill;
+        for (Step& step : std::views::reverse(program_.steps_)) {
+            const bool by_host = step.as<ReadBack>() != nullptr && step.accesses[0].scope.stages == stage::host;
+            if (!is_under_test(step) && !by_host) {
+                if (step.writes() && !read_later[step.accesses[0].plane])
+                    step.tag = tag_of_unread_fill;
                 continue;
             }
-            for (const PlaneAccess& access : step->accesses)
-                step->slow = step->slow || written_later[access.plane] || (access.writes && read_later[access.plane]);
-            for (const PlaneAccess& access : step->accesses) {
+            for (const PlaneAccess& access : step.accesses)
+                step.slow = step.slow || written_later[access.plane] || (access.writes && read_later[access.plane]);
+            for (const PlaneAccess& access : step.accesses) {
                 read_later[access.plane] = read_later[access.plane] || access.reads;
                 written_later[access.plane] = written_later[access.plane] || access.writes;
             }

@@ -9,6 +9,7 @@
 #include "gpu/session.hpp"
 
 #include <fmt/format.h>
+#include <ranges>
 
 namespace vksubpass {
 namespace {
@@ -83,11 +84,11 @@ std::string hazard_name(const Diagnosis& diagnosis) {
 
 // Without a pair to blame, what the last step that wrote the wrong plane did.
 std::string last_writer(const Program& program, uint32_t plane) {
-    for (auto step = program.steps().rbegin(); step != program.steps().rend(); ++step) {
-        const PlaneAccess* access = step->access_to(plane);
+    for (const Step& step : std::views::reverse(program.steps())) {
+        const PlaneAccess* access = step.access_to(plane);
         if (access == nullptr || !access->writes)
             continue;
-        const std::string read = step->accesses[0].reads ? " from " + spec::describe(step->accesses[0].scope) : "";
+        const std::string read = step.accesses[0].reads ? " from " + spec::describe(step.accesses[0].scope) : "";
         return spec::describe(access->scope) + read;
     }
     return "nothing";

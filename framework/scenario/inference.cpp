@@ -84,6 +84,7 @@ uint32_t subpass_of(const FrameTimeline& timeline, const spec::Event& event, boo
 Scenario complete(Scenario scenario) {
     const std::vector<Dependency> wishes = scenario.dependencies;
     std::vector<OpenMasks> open; // the dependencies, then the links before the pass, then those after it
+    open.reserve(scenario.dependencies.size());
     for (Dependency& dependency : scenario.dependencies)
         open.push_back({&dependency.src_scope, &dependency.dst_scope});
     const auto add_links = [&](std::vector<Operation>& operations) {

@@ -166,11 +166,11 @@ void Lowering::lower_pass(uint32_t index, std::span<const std::span<const Operat
     under_test_ = index == 0;
     open_pass_.emplace(scenario_, frame, scenario_resources_, under_test_);
     const size_t begin = frame.commands.size();
-    for (size_t subpass = 0; subpass < subpasses.size(); ++subpass) {
+    for (const auto& operations : subpasses) {
         frame.commands.push_back({NextSubpass{}});
-        group_ = under_test_ ? subpasses[subpass] : group_;
+        group_ = under_test_ ? operations : group_;
         pass().begin_subpass(group_);
-        lower_operations(subpasses[subpass]);
+        lower_operations(operations);
     }
     frame.commands.push_back({EndRenderPass{}});
     if (under_test_ && scenario_.density_map) {

@@ -10,7 +10,7 @@
 namespace vksubpass {
 
 SUITE(by_region, "By-region dependencies order a pixel with itself, and global ones with every other.") {
-    const auto add_tiled = [&](std::string name, Scenario scenario) {
+    const auto add_tiled = [&](const std::string& name, Scenario scenario) {
         scenario.size = {72, 40};
         add(name, scenario);
         scenario.size = wide;

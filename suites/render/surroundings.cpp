@@ -17,8 +17,8 @@ namespace {
 using Levels = std::bitset<64>;
 
 template <class Value>
-Level set(std::string name, uint32_t surrounding, Value Scenario::* member, Value value) {
-    return {.name = std::move(name), .surrounding = surrounding, .apply = [=](Scenario& scenario, const Hazard&) {
+Level set(const std::string& name, uint32_t surrounding, Value Scenario::* member, Value value) {
+    return {.name = name, .surrounding = surrounding, .apply = [=](Scenario& scenario, const Hazard&) {
                 scenario.*member = value;
             }};
 }

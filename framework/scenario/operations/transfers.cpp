@@ -27,8 +27,8 @@ void lower_host_read(Lowering& lowering, const Operation& operation) {
 } // namespace
 
 void add_transfer_operations(OperationTable& table) {
-    const auto add = [&](std::string name, Medium medium, Effect effect, spec::Scope scope, auto lower) {
-        table.push_back({.name = std::move(name),
+    const auto add = [&](const std::string& name, Medium medium, Effect effect, spec::Scope scope, auto lower) {
+        table.push_back({.name = name,
                          .medium = medium,
                          .use = scope.stages == stage::host ? Use::host : Use::transfer,
                          .effect = effect,
