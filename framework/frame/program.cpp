@@ -2,6 +2,8 @@
 
 #include "frame/accesses.hpp"
 
+#include <ranges>
+
 namespace vksubpass {
 namespace {
 

@@ -88,7 +88,11 @@ class AdversaryTest(ProgramTest):
         self.assertIn("no fault matches", self.fault_table("nonesuch", status=2).stderr)
 
     def test_its_own_calls_are_valid_and_free_of_hazards(self):
+        # The layer's manifest names no folder, so the loader could take the distribution's library for it.
+        self.call(CASE, "--target", "driver", "--validation", "on", "--output", "out")
+        folder = os.path.dirname(self.results()["layer"]["library"])
         hazards = {
+            "LD_LIBRARY_PATH": os.pathsep.join(filter(None, [os.environ.get("LD_LIBRARY_PATH"), folder])),
             "VK_KHRONOS_VALIDATION_VALIDATE_SYNC": "true",
             "VK_KHRONOS_VALIDATION_SYNCVAL_SHADER_ACCESSES_HEURISTIC": "true",
         }

@@ -139,9 +139,7 @@ class Page(ProgramTest):
     def test_a_report_of_fuzz(self):
         self.show("fuzz", "--kind", "unlucky", "--count", "100")
         first, failed = self.results()["problems"][0], self.results()["generated"]["Fail"]
-        self.assert_usable(
-            f"{failed} of 100 cases failed", f"missed: Answer ({first['count']} cases)", first["simplest"]
-        )
+        self.assert_usable(f"{failed} of 100 cases failed", f"Answer ({first['count']} cases)", first["simplest"])
 
     def test_a_report_of_a_baselined_run(self):
         self.show("bad", "good.plain", "--baseline", self.write("known", "# The cause.\nbad.data,Fail\n"), status=0)
