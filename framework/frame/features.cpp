@@ -57,10 +57,8 @@ private:
         features_ |= spec::features_for(pass);
         add_if(!pass.legacy, KHR_create_renderpass2);
         add_if(begin.imageless, imagelessFramebuffer);
-        for (const spec::Subpass& subpass : pass.subpasses) {
-            add_if(subpass.depth_stencil_resolve.used(), KHR_depth_stencil_resolve);
+        for (const spec::Subpass& subpass : pass.subpasses)
             add_if(subpass.shading_rate.used(), attachmentFragmentShadingRate);
-        }
         if (pass.density_map.used()) {
             features_ |= {fragmentDensityMap, fragmentDensityMapNonSubsampledImages};
             add_if(frame_.resources[step_->resource_at(pass.density_map)].flags != 0, fragmentDensityMapDynamic);

@@ -19,14 +19,11 @@ void add_remedy(std::vector<spec::Dependency>& added, const spec::Dependency& re
 }
 
 spec::Dependency spelled(spec::Dependency dependency, bool chained) {
-    auto& [src, dst] = dependency.masks;
-    src.stages = src.stages != 0 ? src.stages : stage::top_of_pipe;
-    dst.stages = dst.stages != 0 ? dst.stages : stage::bottom_of_pipe;
     if (chained) {
         std::swap(dependency.barrier, dependency.masks);
         dependency.chain = {VK_STRUCTURE_TYPE_MEMORY_BARRIER_2};
     } else {
-        dependency.masks = {spec::to_legacy(src), spec::to_legacy(dst)};
+        dependency.masks = {spec::to_legacy(dependency.masks.src), spec::to_legacy(dependency.masks.dst)};
     }
     return dependency;
 }

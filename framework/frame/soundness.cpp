@@ -229,7 +229,7 @@ Soundness soundness(const Program& program) {
         unclear = spec::unclear_races(timeline);
     }
     Tracker tracker(program, timeline, unclear);
-    Soundness result = {.unclear = !unclear.empty(), .planes = tracker.follow()};
+    Soundness result = {.planes = tracker.follow()};
     result.has_certain_check = checks_any(program, result.planes, false);
     result.problem = !tracker.problem.empty() ? tracker.problem : missing_path(program);
     if (result.problem.empty() && !result.has_certain_check && !checks_any(program, result.planes, true))

@@ -24,7 +24,6 @@ struct Certainty {
 
 struct Soundness {
     std::string problem;            // why it races, reads undefined values or checks nothing; empty if it does not
-    bool unclear = false;           // one reading of the specification has a race and another has none
     bool has_certain_check = false; // some checked cell is defined, and beyond the reach of every unclear order
     std::vector<Certainty> planes;
 };

@@ -128,7 +128,7 @@ std::vector<size_t> sampled_dependencies(const spec::RenderPass& pass) {
 std::vector<Program> controls(const Frame& frame) {
     std::vector<Program> programs;
     const auto offer = [&](std::optional<Program> program) {
-        if (program && !spec::races(FrameTimeline(*program), spec::Reading::generous).empty())
+        if (program)
             programs.push_back(std::move(*program));
     };
     for (uint32_t pass = 0; pass < frame.render_passes.size(); ++pass) {
@@ -141,12 +141,12 @@ std::vector<Program> controls(const Frame& frame) {
         for (const auto& [src, dst] : {std::pair(external, subpass), std::pair(subpass, external)}) {
             Frame displaced = frame;
             displaced.render_passes.front().dependencies = {{.src = src, .dst = dst, .masks = empty_masks}};
-            offer(program_if_valid(std::move(displaced)));
+            offer(if_racy(std::move(displaced)));
         }
         if (pass.subpasses[subpass].flags != 0) {
             Frame unordered = frame;
             unordered.render_passes.front().subpasses[subpass].flags = 0;
-            offer(program_if_valid(std::move(unordered)));
+            offer(if_racy(std::move(unordered)));
         }
     }
     // The model lists no race that follows from a listed one, so a visible race can be missed, but not all may go.

@@ -61,7 +61,6 @@ constexpr spec::Accesses depth_stencil_attachment_write = VK_ACCESS_2_DEPTH_STEN
 constexpr spec::Accesses transfer_read = VK_ACCESS_2_TRANSFER_READ_BIT;
 constexpr spec::Accesses transfer_write = VK_ACCESS_2_TRANSFER_WRITE_BIT;
 constexpr spec::Accesses host_read = VK_ACCESS_2_HOST_READ_BIT;
-constexpr spec::Accesses host_write = VK_ACCESS_2_HOST_WRITE_BIT;
 constexpr spec::Accesses transform_feedback_write = VK_ACCESS_2_TRANSFORM_FEEDBACK_WRITE_BIT_EXT;
 constexpr spec::Accesses transform_feedback_counter_read = VK_ACCESS_2_TRANSFORM_FEEDBACK_COUNTER_READ_BIT_EXT;
 constexpr spec::Accesses transform_feedback_counter_write = VK_ACCESS_2_TRANSFORM_FEEDBACK_COUNTER_WRITE_BIT_EXT;

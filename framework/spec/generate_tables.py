@@ -124,7 +124,7 @@ class Registry:
         aliases = [alias for name in names for alias in self.aliases.get(name, [])]
         for name in names + aliases:
             value = f"static_cast<int64_t>({self.values[name] % 2**64:#x}ULL)"
-            yield f'{{{value}, "{name}", "{self.short_name(owner, name)}", {str(name in aliases).lower()}}},'
+            yield f'{{{value}, "{name}", "{self.short_name(owner, name)}"}},'
 
 
 def main() -> None:

@@ -106,7 +106,7 @@ bool is_anchored(const Event& transition, std::span<const uint32_t> anchors, con
     if (transition.is_of_unused_attachment() && !reading.grants(Ambiguity::unused_attachment))
         return false;
     const Edge& edge = timeline.edges()[index];
-    return edge.kind != Edge::Kind::implicit || edge.index == transition.attachment_index ||
+    return edge.kind != Edge::Kind::implicit || edge.attachment_index == transition.attachment_index ||
            reading.grants(Ambiguity::implicit_dependency_scope);
 }
 

@@ -41,13 +41,12 @@ struct Remedy {
         dependency,      // a subpass dependency of `pass`
         self_dependency, // the same, and a pipeline barrier with its masks between the two commands
         barrier,         // a pipeline barrier between the two, outside any pass
-        wider_barrier,   // these masks added to the barrier at `position`, which makes one of the two, a transition
+        wider_barrier,   // these masks added to the barrier whose layout transition is one of the two
         none,            // the two lie in one subpass, and no valid barrier orders them
     };
 
     Kind kind = Kind::none;
     uint32_t pass = nowhere;
-    uint32_t position = nowhere;
     Dependency dependency; // of a barrier, only the masks count
 };
 

@@ -41,14 +41,13 @@ struct Enumerant {
     int64_t value;               // a flag's bit 63 is the sign
     std::string_view name;       // "VK_IMAGE_USAGE_SAMPLED_BIT"
     std::string_view short_name; // "SAMPLED": without the type's prefix, and for a flag without _BIT and what follows
-    bool alias;                  // another name for a value that comes earlier in the table
 };
 
 // An enum or FlagBits type.
 struct EnumType {
     std::string_view name;
     bool is_flags;
-    std::span<const Enumerant> enumerants;
+    std::span<const Enumerant> enumerants; // the aliases come last
 
     // Null for a value that has no name.
     [[nodiscard]] const Enumerant* find(int64_t value) const;

@@ -83,9 +83,7 @@ Remedy remedy_for(const Timeline& timeline, const Event& first, const Event& sec
     const bool first_moves = first.origin == Origin::transition;
     const bool second_moves = second.origin == Origin::transition;
     if (first_moves != second_moves && (first_moves ? first : second).pass == nowhere)
-        return {.kind = Remedy::Kind::wider_barrier,
-                .position = (first_moves ? first : second).position,
-                .dependency = {.masks = masks}};
+        return {.kind = Remedy::Kind::wider_barrier, .dependency = {.masks = masks}};
     // A subpass dependency cannot name the host.
     const bool on_device = ((first.scope.stages | second.scope.stages) & stage::host) == 0;
     if (on_device && !first_moves && second.subpass != nowhere && second.from_subpass == nowhere) {

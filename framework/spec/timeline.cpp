@@ -63,17 +63,16 @@ uint32_t Timeline::command(std::span<const Access> accesses, Stages executed) {
 }
 
 // Its second scope begins after the current position.
-Edge& Timeline::add_barrier(Edge::Kind kind, const Barrier& barrier, uint32_t index, Span first) {
-    return edges_.emplace_back(Edge{.kind = kind,
-                                    .masks = barrier.masks,
-                                    .flags = barrier.flags,
-                                    .first = first,
-                                    .second = {.begin = position_ + 1},
-                                    .resource = barrier.resource,
-                                    .layers = barrier.layers,
-                                    .position = position_,
-                                    .pass = open_.pass != nullptr ? static_cast<uint32_t>(passes_.size()) - 1 : nowhere,
-                                    .index = index});
+Edge& Timeline::add_barrier(Edge::Kind kind, const Barrier& barrier, Span first) {
+    return edges_.emplace_back(
+        Edge{.kind = kind,
+             .masks = barrier.masks,
+             .flags = barrier.flags,
+             .first = first,
+             .second = {.begin = position_ + 1},
+             .resource = barrier.resource,
+             .layers = barrier.layers,
+             .pass = open_.pass != nullptr ? static_cast<uint32_t>(passes_.size()) - 1 : nowhere});
 }
 
 // [synchronization-image-layout-transitions] It lies between the availability and the visibility operations.
@@ -92,9 +91,9 @@ void Timeline::add_transition(const Barrier& barrier, size_t first_edge) {
 uint32_t Timeline::barrier(std::span<const Barrier> barriers) {
     const uint32_t position = advance();
     const uint32_t begin = open_.pass != nullptr ? open_.subpasses.back().begin : 0;
-    for (uint32_t index = 0; index < barriers.size(); ++index) {
-        add_barrier(Edge::Kind::barrier, barriers[index], index, {.begin = begin, .end = position});
-        add_transition(barriers[index], edges_.size() - 1);
+    for (const Barrier& one : barriers) {
+        add_barrier(Edge::Kind::barrier, one, {.begin = begin, .end = position});
+        add_transition(one, edges_.size() - 1);
     }
     return position;
 }
@@ -107,15 +106,15 @@ uint32_t Timeline::set_event(Stages stages) {
 // [synchronization-events-waiting-device] The first scope is what came before each signal, in the signal's stages.
 uint32_t Timeline::wait_events(std::span<const uint32_t> sets, std::span<const Barrier> barriers) {
     const uint32_t position = advance();
-    for (uint32_t index = 0; index < barriers.size(); ++index) {
+    for (const Barrier& one : barriers) {
         const size_t first_edge = edges_.size();
         for (const uint32_t set : sets) {
-            Stages& source = add_barrier(Edge::Kind::event, barriers[index], index, {.end = set}).masks.src.stages;
+            Stages& source = add_barrier(Edge::Kind::event, one, {.end = set}).masks.src.stages;
             const Stages signalled = signals_.at(set);
             if ((first_scope(source) & ~first_scope(signalled)) != 0)
                 source = signalled | (expand_stages(source) & first_scope(signalled));
         }
-        add_transition(barriers[index], first_edge);
+        add_transition(one, first_edge);
     }
     return position;
 }
@@ -130,7 +129,7 @@ uint32_t Timeline::wait_semaphore(uint32_t signal, Stages stages) {
     const uint32_t position = advance();
     const Masks masks = {.src = {signals_.at(signal), memory::memory_write},
                          .dst = {stages, memory::memory_read | memory::memory_write}};
-    add_barrier(Edge::Kind::semaphore, {.masks = masks}, 0, {.end = signal});
+    add_barrier(Edge::Kind::semaphore, {.masks = masks}, {.end = signal});
     return position;
 }
 

@@ -104,10 +104,8 @@ struct Edge {
     uint32_t second_views = ~0U;
     uint32_t resource = nowhere;
     uint32_t layers = all_layers;
-    uint32_t position = 0;   // of the barrier command, the wait or begin_pass
-    uint32_t pass = nowhere; // that it belongs to, or was recorded in
-    // Of a barrier in its command, of a subpass dependency in its pass, or of the attachment of an implicit one.
-    uint32_t index = nowhere;
+    uint32_t pass = nowhere;             // that it belongs to, or was recorded in
+    uint32_t attachment_index = nowhere; // whose transition an implicit one exists for
 
     [[nodiscard]] bool starts_outside() const { return first.begin == 0; }
     [[nodiscard]] bool ends_outside() const { return second.end == nowhere; }
@@ -197,7 +195,7 @@ private:
 
     uint32_t advance();
     Event& add_event(const Access& access, Origin origin, uint32_t position);
-    Edge& add_barrier(Edge::Kind kind, const Barrier& barrier, uint32_t index, Span first);
+    Edge& add_barrier(Edge::Kind kind, const Barrier& barrier, Span first);
     void add_transition(const Barrier& barrier, size_t first_edge);
 
     std::vector<Event> events_;

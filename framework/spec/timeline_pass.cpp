@@ -102,9 +102,10 @@ public:
         instance().positions.end = timeline_.advance();
         instance().end_event = timeline_.events_.size();
         extend_event_waits();
-        for (uint32_t index = 0; index < pass_.dependencies.size(); ++index) {
-            if (pass_.dependencies[index].src != pass_.dependencies[index].dst)
-                add_edge(Edge::Kind::dependency, pass_.dependencies[index], index);
+        for (const Dependency& dependency : pass_.dependencies) {
+            // A self-dependency orders nothing itself.
+            if (dependency.src != dependency.dst)
+                add_edge(Edge::Kind::dependency, dependency);
         }
         for (const Event& event : events()) {
             if (event.is_automatic_transition())
@@ -321,7 +322,7 @@ private:
     }
 
     // [VkSubpassDependency]
-    Edge& add_edge(Edge::Kind kind, const Dependency& dependency, uint32_t index) {
+    Edge& add_edge(Edge::Kind kind, const Dependency& dependency) {
         const Span before = {.end = instance().positions.begin};
         const Span after = {.begin = instance().positions.end};
         return timeline_.edges_.emplace_back(
@@ -333,9 +334,7 @@ private:
                  .second = dependency.dst == external ? after : open_.subpasses[dependency.dst],
                  .first_views = views_of(dependency.src),
                  .second_views = views_of(dependency.dst),
-                 .position = instance().positions.begin,
-                 .pass = static_cast<uint32_t>(timeline_.passes_.size()) - 1,
-                 .index = index});
+                 .pass = static_cast<uint32_t>(timeline_.passes_.size()) - 1});
     }
 
     // [synchronization-submission-order] A wait in a subpass holds back what follows the pass, but no other subpass.
@@ -369,9 +368,8 @@ private:
         if (is_between_read_only(aspect, use)) {
             for (const uint32_t src : run_before(aspect, use)) {
                 for (const uint32_t dst : run_from(aspect, use))
-                    add_edge(Edge::Kind::read_only, {.src = src, .dst = dst, .masks = implicit_read_only},
-                             aspect.attachment)
-                        .resource = aspect.resource;
+                    add_edge(Edge::Kind::read_only, {.src = src, .dst = dst, .masks = implicit_read_only}).resource =
+                        aspect.resource;
             }
         }
         if (transition.attachment || aspect.uses.empty())
@@ -382,7 +380,7 @@ private:
         if (std::ranges::none_of(pass_.dependencies, [&](const Dependency& given) {
                 return given.src == implicit.src && given.dst == implicit.dst;
             }))
-            add_edge(Edge::Kind::implicit, implicit, aspect.attachment);
+            add_edge(Edge::Kind::implicit, implicit).attachment_index = aspect.attachment;
     }
 
     // [renderpass-layout-transitions] [renderpass-aliasing]

@@ -18,7 +18,6 @@ TEST(Registry, NamesLeadToValuesAndBack) {
             EXPECT_EQ(type.value_named(enumerant.name), enumerant.value) << enumerant.name;
             EXPECT_EQ(type.value_named(enumerant.short_name), enumerant.value) << enumerant.name;
             EXPECT_EQ(type.value_named(type.full_names(enumerant.value)), enumerant.value) << enumerant.name;
-            EXPECT_FALSE(type.find(enumerant.value)->alias) << enumerant.name;
         }
     }
     EXPECT_THROW(enum_type("VkDevice"), std::logic_error);
@@ -32,6 +31,7 @@ TEST(Registry, FlagsAreSpelledOneByOne) {
     EXPECT_EQ(stage_names(stage::mesh_shader), "MESH_SHADER");
     EXPECT_EQ(enum_type("VkPipelineStageFlagBits2").value_named("TRANSFER"), stage::transfer);
     EXPECT_EQ(enum_type("VkAttachmentLoadOp").short_names(VK_ATTACHMENT_LOAD_OP_DONT_CARE), "DONT_CARE");
+    EXPECT_EQ(stage_names(stage::transfer), "ALL_TRANSFER") << "a value goes by its own name, and not by an alias";
     EXPECT_EQ(name_of(VK_ERROR_DEVICE_LOST), "VK_ERROR_DEVICE_LOST");
 }
 

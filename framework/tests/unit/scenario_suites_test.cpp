@@ -30,8 +30,7 @@ void check_case(const std::string& name, const Program& program) {
     const Soundness verdict = soundness(program);
     ASSERT_EQ(verdict.problem, "");
     EXPECT_TRUE(verdict.has_certain_check);
-    for (const spec::UnclearRace& race :
-         verdict.unclear ? spec::unclear_races(FrameTimeline(program)) : std::vector<spec::UnclearRace>())
+    for (const spec::UnclearRace& race : spec::unclear_races(FrameTimeline(program)))
         ASSERT_TRUE(std::ranges::any_of(race.points, [](spec::Ambiguity point) {
             return tested_points.contains(point);
         })) << spec::info_of(race.points.front()).name;

@@ -496,8 +496,8 @@ TEST(Remedy, OutsideSubpassDependenciesItIsABarrierOrNothing) {
 
     Timeline moved;
     run(moved, {.scope = copy_write});
-    const uint32_t position = moved.barrier(std::array{transition({})});
-    EXPECT_EQ(first_remedy(moved).position, position);
+    barrier(moved, transition({}));
+    EXPECT_EQ(first_remedy(moved).kind, Remedy::Kind::wider_barrier);
 
     for (const Scope read : {fs_read, vs_read}) {
         const RenderPass pass = {.subpasses = {{}}};
