@@ -7,6 +7,7 @@ using Effect = ShaderAccess::Effect;
 
 constexpr spec::Scope copy_read = {stage::copy, memory::transfer_read};
 constexpr spec::Scope copy_write = {stage::copy, memory::transfer_write};
+constexpr spec::Scope color_write = {stage::color_attachment_output, memory::color_attachment_write};
 constexpr spec::Stages fragment_tests = stage::early_fragment_tests | stage::late_fragment_tests;
 
 class Lister {
@@ -89,8 +90,6 @@ public:
     void operator()(const Other& /*without_accesses*/) {}
 
 private:
-    static constexpr spec::Scope color_write = {stage::color_attachment_output, memory::color_attachment_write};
-
     static bool may_skip_cells(const Draw& draw) {
         return draw.depth_test.value_or(VK_COMPARE_OP_ALWAYS) != VK_COMPARE_OP_ALWAYS ||
                draw.stencil == Draw::Stencil::test || draw.predicate_buffer != nowhere ||

@@ -85,7 +85,7 @@ private:
             const Resource& resource = frame_.resources[index];
             if (resource.mip_level != 0 || resource.base_layer != 0)
                 add("view", resource.mip_level != 0 ? "of a higher mip level" : "from a higher layer");
-            if (frame_.is_image(index) && (frame_.image_of(index).usage & VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT) != 0)
+            if (frame_.is_image(index) && frame_.image_of(index).is_transient())
                 add("memory", "transient");
             for (uint32_t other = 0; other < index; ++other) {
                 if (frame_.are_aliases(index, other))

@@ -114,11 +114,8 @@ spec::RenderPass pass_with_scopes(const spec::Masks& masks, bool legacy) {
          {spec::Dependency{.src = external, .masks = {masks.src, {stage::bottom_of_pipe}}},
           spec::Dependency{.dst = external, .masks = {{stage::top_of_pipe}, masks.dst}}}) {
         spec::Dependency& dependency = pass.dependencies.emplace_back(side);
-        if (!legacy) {
-            dependency.chain = {VK_STRUCTURE_TYPE_MEMORY_BARRIER_2};
-            dependency.barrier = dependency.masks;
-            dependency.masks = {};
-        }
+        if (!legacy)
+            dependency.move_masks_to_barrier();
     }
     return pass;
 }

@@ -26,6 +26,7 @@ struct Image {
     VkImageUsageFlags usage = 0;
     uint32_t allocation = 0; // images with the same number are bound to the same memory
 
+    [[nodiscard]] bool is_transient() const { return (usage & VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT) != 0; }
     bool operator==(const Image&) const = default;
 };
 

@@ -91,8 +91,7 @@ Codec<Entry> entry() {
 }
 
 bool is_transient(const Frame& frame, const Resource& resource) {
-    return resource.image != nowhere &&
-           (frame.images[resource.image].usage & VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT) != 0;
+    return resource.image != nowhere && frame.images[resource.image].is_transient();
 }
 
 bool can_be_checked(const Frame& frame, const Resource& resource) {

@@ -201,15 +201,12 @@ private:
 
     void check_pass(const Step& begin) const {
         const spec::RenderPass& pass = *begin.pass;
-        uint32_t views = 0;
         std::vector<uint32_t> loaded(pass.attachments.size()); // the views that have been
         bool changes_layouts = false;
         for (const spec::Subpass& subpass : pass.subpasses) {
-            views |= subpass.view_mask;
-            constexpr VkSubpassDescriptionFlags in_order =
-                VK_SUBPASS_DESCRIPTION_RASTERIZATION_ORDER_ATTACHMENT_COLOR_ACCESS_BIT_EXT |
-                VK_SUBPASS_DESCRIPTION_RASTERIZATION_ORDER_ATTACHMENT_DEPTH_ACCESS_BIT_EXT |
-                VK_SUBPASS_DESCRIPTION_RASTERIZATION_ORDER_ATTACHMENT_STENCIL_ACCESS_BIT_EXT;
+            constexpr VkSubpassDescriptionFlags in_order = spec::rasterization_order_flag(VK_IMAGE_ASPECT_COLOR_BIT) |
+                                                           spec::rasterization_order_flag(VK_IMAGE_ASPECT_DEPTH_BIT) |
+                                                           spec::rasterization_order_flag(VK_IMAGE_ASPECT_STENCIL_BIT);
             require((subpass.flags & ~in_order) == 0, "the only flags of a subpass are those of rasterization order");
             require(subpass.depth_resolve_mode == VK_RESOLVE_MODE_SAMPLE_ZERO_BIT &&
                         subpass.stencil_resolve_mode == VK_RESOLVE_MODE_SAMPLE_ZERO_BIT,
@@ -237,7 +234,7 @@ private:
         }
         for (const spec::Attachment& attachment : pass.attachments)
             changes_layouts = changes_layouts || attachment.initial_layout != attachment.final_layout;
-        require(views == 0 || views == frame_.all_layers() || !changes_layouts,
+        require(pass.all_views() == 0 || pass.all_views() == frame_.all_layers() || !changes_layouts,
                 "a pass that changes layouts has a view for every layer");
         if (pass.density_map.used()) {
             const Resource& map = frame_.resources[begin.resource_at(pass.density_map)];

@@ -19,12 +19,10 @@ void add_remedy(std::vector<spec::Dependency>& added, const spec::Dependency& re
 }
 
 spec::Dependency spelled(spec::Dependency dependency, bool chained) {
-    if (chained) {
-        std::swap(dependency.barrier, dependency.masks);
-        dependency.chain = {VK_STRUCTURE_TYPE_MEMORY_BARRIER_2};
-    } else {
-        dependency.masks = {spec::to_legacy(dependency.masks.src), spec::to_legacy(dependency.masks.dst)};
-    }
+    if (chained)
+        dependency.move_masks_to_barrier();
+    else
+        dependency.masks = spec::to_legacy(dependency.masks);
     return dependency;
 }
 

@@ -7,17 +7,6 @@
 #include <fmt/format.h>
 
 namespace vksubpass {
-namespace {
-
-VkSubpassDescriptionFlags rasterization_order_flag(VkImageAspectFlags aspect) {
-    return aspect == VK_IMAGE_ASPECT_COLOR_BIT
-               ? VK_SUBPASS_DESCRIPTION_RASTERIZATION_ORDER_ATTACHMENT_COLOR_ACCESS_BIT_EXT
-           : aspect == VK_IMAGE_ASPECT_DEPTH_BIT
-               ? VK_SUBPASS_DESCRIPTION_RASTERIZATION_ORDER_ATTACHMENT_DEPTH_ACCESS_BIT_EXT
-               : VK_SUBPASS_DESCRIPTION_RASTERIZATION_ORDER_ATTACHMENT_STENCIL_ACCESS_BIT_EXT;
-}
-
-} // namespace
 
 // Each operator records one step, and gives its position.
 class FrameTimeline::Recorder {
@@ -41,9 +30,8 @@ public:
             // An aspect that holds no cells is left out, unless its load writes: the masks that order the other aspect
             // need not order that write.
             const auto plane = [&](VkImageAspectFlagBits aspect) {
-                const VkAttachmentLoadOp load = attachment.load_op_of(aspect);
-                const bool counts = (frame_.resources[resource].aspects & aspect) != 0 ||
-                                    load == VK_ATTACHMENT_LOAD_OP_CLEAR || load == VK_ATTACHMENT_LOAD_OP_DONT_CARE;
+                const bool counts =
+                    (frame_.resources[resource].aspects & aspect) != 0 || attachment.load_writes(aspect);
                 return counts ? plane_of(resource, aspect) : nowhere;
             };
             if (std::popcount(spec::aspects_of(attachment.format)) == 2)
@@ -136,19 +124,20 @@ private:
     // One for each access type and each view.
     void add_accesses(const PlaneAccess& given) {
         const bool per_view = step_->is_multiview();
+        // Rasterization order does not cover a sampled read in a feedback loop, which alone of these needs a usage.
+        const bool in_order =
+            given.attachment && given.usage == 0 && step_->as<Draw>() != nullptr &&
+            (step_->description().flags & spec::rasterization_order_flag(aspect_of(frame_, given.plane))) != 0;
         spec::Access access = {.resource = given.plane,
                                .scope = given.scope,
                                .attachment = given.attachment,
                                .addressing = given.mirrored,
                                .atomic = given.atomic,
-                               .rasterization_order = given.attachment && given.usage == 0 &&
-                                                      step_->as<Draw>() != nullptr &&
-                                                      (step_->description().flags &
-                                                       rasterization_order_flag(aspect_of(frame_, given.plane))) != 0};
+                               .rasterization_order = in_order};
         for (spec::Accesses types = given.scope.accesses; types != 0; types &= types - 1) {
             access.scope.accesses = spec::Accesses{1} << std::countr_zero(types);
-            // The registry allows a counter read at DRAW_INDIRECT, but the text speaks of an indirect command read
-            // there.
+            // A test that always passes need not read. The registry allows a counter read at DRAW_INDIRECT, but the
+            // text speaks of an indirect command read there.
             access.doubtful =
                 (!given.reads && !spec::has_write(access.scope.accesses)) ||
                 access.scope == spec::Scope{stage::draw_indirect, memory::transform_feedback_counter_read};

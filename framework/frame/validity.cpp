@@ -106,7 +106,7 @@ private:
         constexpr VkImageUsageFlags of_attachments = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT |
                                                      VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT |
                                                      VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT;
-        if ((usage & VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT) != 0)
+        if (image.is_transient())
             require((usage & ~of_attachments) == VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT &&
                         (usage & of_attachments) != 0 && !view.filled && !view.checked,
                     "a transient image is an attachment and nothing else, so it is neither filled nor checked");
@@ -229,8 +229,7 @@ private:
                 continue;
             if (!allows(access, as_bit(aspect_of(frame_, access.plane))))
                 complain(fmt::format("it cannot use '{}' in {}", name_of(resource), spec::name_of(access.layout)));
-            require(access.attachment ||
-                        (frame_.image_of(resource).usage & VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT) == 0,
+            require(access.attachment || !frame_.image_of(resource).is_transient(),
                     "'{}' is transient, and so can only be an attachment", name_of(resource));
             require(access.attachment || step.as<Clear>() != nullptr ||
                         frame_.image_of(resource).samples == VK_SAMPLE_COUNT_1_BIT,

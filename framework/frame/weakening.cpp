@@ -68,7 +68,7 @@ void spoil(spec::RenderPass& pass, spec::Dependency& dependency, Weakening weake
         break;
     case Weakening::void_masks:
         pass.legacy = false;
-        dependency.masks = {spec::to_legacy(masks.src), spec::to_legacy(masks.dst)};
+        dependency.masks = spec::to_legacy(masks);
         dependency.barrier = empty_masks;
         if (!dependency.is_chained())
             dependency.chain = {VK_STRUCTURE_TYPE_MEMORY_BARRIER_2};

@@ -60,6 +60,11 @@ bool is_worth_running_outside(const Hazard& pair) {
 
 } // namespace
 
+std::string Hazard::name_with_boundary() const {
+    constexpr std::string_view prefixes[] = {"", "incoming_", "outgoing_", "barrier_"};
+    return std::string(prefixes[static_cast<size_t>(boundary)]) + name();
+}
+
 Scenario Hazard::across(Dependency dependency) const {
     dependency.src = boundary == Boundary::incoming ? external : 0;
     dependency.dst = boundary == Boundary::outgoing ? external : boundary == Boundary::subpasses ? 1 : 0;
@@ -72,7 +77,6 @@ Scenario Hazard::across(Dependency dependency) const {
         dependency.flags |= first.type->in_framebuffer_space() ? by_region : 0;
         return {.subpasses = {{first, op("barrier"), second}}, .dependencies = {dependency}};
     default:
-
         return {.subpasses = {{first}, {second}}, .dependencies = {dependency}};
     }
 }

@@ -15,6 +15,8 @@ struct Hazard {
 
     // "color_write_to_color_input_read"
     [[nodiscard]] std::string name() const { return first.type->name + "_to_" + second.type->name; }
+    // The same after "incoming_", "outgoing_" or "barrier_", unless the two lie in different subpasses.
+    [[nodiscard]] std::string name_with_boundary() const;
     [[nodiscard]] bool is_read_after_write() const { return first.type->writes() && second.type->reads(); }
     [[nodiscard]] bool in_framebuffer_space() const {
         return first.type->in_framebuffer_space() && second.type->in_framebuffer_space();

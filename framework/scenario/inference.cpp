@@ -1,5 +1,4 @@
 // The narrowest masks: those that the model asks for when it finds the races of the scenario without them.
-#include "frame/describe.hpp"
 #include "frame/timeline.hpp"
 #include "scenario/scenario.hpp"
 
@@ -111,17 +110,15 @@ Scenario complete(Scenario scenario) {
     for (const spec::Race& race : spec::races(timeline, spec::Reading::strict)) {
         const spec::Event& first = timeline.events()[race.first];
         const spec::Event& second = timeline.events()[race.second];
-        // After a read, execution is all that has to be ordered.
-        const spec::Scope src = {first.scope.stages, first.writes ? first.scope.accesses : 0};
-        const spec::Scope dst = {second.scope.stages, first.writes ? second.scope.accesses : 0};
+        const spec::Masks masks = spec::masks_between(first, second);
         const Path path = {wishes, subpass_of(timeline, first, true), subpass_of(timeline, second, false)};
         for (size_t index = 0; index < open.size(); ++index) {
             const bool is_link = index >= wishes.size();
             const bool crossed = (index < first_link_after ? path.from : path.to) == external;
             if (is_link ? crossed : path.starts_with(wishes[index]))
-                open[index].src.add(src);
+                open[index].src.add(masks.src);
             if (is_link ? crossed : path.ends_with(wishes[index]))
-                open[index].dst.add(dst);
+                open[index].dst.add(masks.dst);
         }
     }
     for (const OpenMasks& masks : open) {

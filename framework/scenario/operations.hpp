@@ -83,7 +83,7 @@ struct OperationType {
     [[nodiscard]] bool is_attachment() const { return use >= Use::input_attachment && use <= Use::density_map; }
     // It goes through the cells of one layer by vertex or command, not by pixel.
     [[nodiscard]] bool is_linear() const { return use >= Use::vertex_input && use <= Use::transform_feedback; }
-    [[nodiscard]] bool in_framebuffer_space() const { return (scope.stages & ~stage::framebuffer_space) == 0; }
+    [[nodiscard]] bool in_framebuffer_space() const { return spec::in_framebuffer_space(scope.stages); }
     // Colour, depth or stencil; 0 for what is no image.
     [[nodiscard]] VkImageAspectFlags aspect() const;
 };

@@ -32,10 +32,10 @@ spec::Dependency spell(const Scenario& scenario, const Dependency& dependency) {
                                 .view_offset = dependency.view_offset};
     const bool chained = scenario.spelling == Spelling::barrier2 && dependency.chain != Chain::nothing;
     if (!chained || permits_legacy_barrier(scenario, dependency))
-        spelled.masks = {spec::to_legacy(dependency.src_scope), spec::to_legacy(dependency.dst_scope)};
+        spelled.masks = spec::to_legacy(spelled.masks);
     if (chained) {
-        spelled.barrier = std::exchange(spelled.masks, dependency.ignored_masks);
-        spelled.chain = {VK_STRUCTURE_TYPE_MEMORY_BARRIER_2};
+        spelled.move_masks_to_barrier();
+        spelled.masks = dependency.ignored_masks;
         if (dependency.chain != Chain::barrier)
             spelled.chain.insert(dependency.chain == Chain::flags3_then_barrier ? spelled.chain.begin()
                                                                                 : spelled.chain.end(),
@@ -49,6 +49,14 @@ uint32_t add_once(std::vector<spec::Reference>& references, const spec::Referenc
     if (index == references.size())
         references.push_back(reference);
     return index;
+}
+
+void order_by_rasterization(spec::Subpass& subpass) {
+    for (const spec::Reference& input : subpass.inputs) {
+        if (subpass.depth_stencil.attachment == input.attachment ||
+            std::ranges::count(subpass.colors, input.attachment, &spec::Reference::attachment) != 0)
+            subpass.flags |= spec::rasterization_order_flag(input.aspects);
+    }
 }
 
 } // namespace
@@ -205,17 +213,6 @@ void PassBuilder::mark_aliases() {
         if (std::ranges::any_of(resources_,
                                 [&](uint32_t other) { return frame_.are_aliases(resources_[index], other); }))
             pass_.attachments[index].flags = VK_ATTACHMENT_DESCRIPTION_MAY_ALIAS_BIT;
-    }
-}
-
-void PassBuilder::order_by_rasterization(spec::Subpass& one) {
-    for (const spec::Reference& input : one.inputs) {
-        if (std::ranges::count(one.colors, input.attachment, &spec::Reference::attachment) != 0)
-            one.flags |= VK_SUBPASS_DESCRIPTION_RASTERIZATION_ORDER_ATTACHMENT_COLOR_ACCESS_BIT_EXT;
-        else if (one.depth_stencil.attachment == input.attachment)
-            one.flags |= input.aspects == depth
-                             ? VK_SUBPASS_DESCRIPTION_RASTERIZATION_ORDER_ATTACHMENT_DEPTH_ACCESS_BIT_EXT
-                             : VK_SUBPASS_DESCRIPTION_RASTERIZATION_ORDER_ATTACHMENT_STENCIL_ACCESS_BIT_EXT;
     }
 }
 

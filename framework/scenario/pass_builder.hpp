@@ -37,7 +37,6 @@ private:
     void apply_options(spec::Attachment& description, uint32_t resource) const;
     void separate_layouts();
     void mark_aliases();
-    static void order_by_rasterization(spec::Subpass& one);
 
     const Scenario& scenario_;
     const Frame& frame_;

@@ -24,7 +24,7 @@ public:
     }
 
     void add(const RenderPass& pass) {
-        if (std::ranges::any_of(pass.subpasses, &Subpass::view_mask))
+        if (pass.all_views() != 0)
             features_.add(Feature::multiview);
         for (const Attachment& attachment : pass.attachments)
             add(attachment);

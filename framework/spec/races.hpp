@@ -35,6 +35,10 @@ struct UnclearRace : Race {
 // The pairs that race when read strictly, but not when read generously.
 std::vector<UnclearRace> unclear_races(const Timeline& timeline);
 
+// The masks that name the two. After a read, execution order is enough. A transition has no stage, and its accesses
+// need no mask.
+Masks masks_between(const Event& first, const Event& second);
+
 // The narrowest synchronization that orders one race.
 struct Remedy {
     enum class Kind {

@@ -4,12 +4,6 @@
 namespace vksubpass::spec {
 namespace {
 
-// After a read, execution order is enough. A transition has no stage, and its accesses need no mask.
-Masks masks_between(const Event& first, const Event& second) {
-    return {.src = {first.scope.stages, first.writes ? first.scope.accesses : 0},
-            .dst = {second.scope.stages, first.writes ? second.scope.accesses : 0}};
-}
-
 // What one subpass does to the resource of a transition. An explicit external dependency displaces the implicit one,
 // and so has to order this as well.
 Scope uses_in(const Timeline& timeline, const Event& transition, uint32_t subpass, bool only_writes) {
@@ -70,6 +64,11 @@ Remedy within_pass(const Timeline& timeline, const Event& first, const Event& se
 }
 
 } // namespace
+
+Masks masks_between(const Event& first, const Event& second) {
+    return {.src = {first.scope.stages, first.writes ? first.scope.accesses : 0},
+            .dst = {second.scope.stages, first.writes ? second.scope.accesses : 0}};
+}
 
 Remedy remedy_for(const Timeline& timeline, const Race& race) {
     return remedy_for(timeline, timeline.events()[race.first], timeline.events()[race.second]);

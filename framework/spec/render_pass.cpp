@@ -2,6 +2,7 @@
 
 #include <format>
 #include <tuple>
+#include <utility>
 
 namespace vksubpass::spec {
 namespace {
@@ -80,6 +81,15 @@ std::string describe_chain(const Dependency& dependency) {
 
 } // namespace
 
+Masks to_legacy(const Masks& masks) {
+    return {.src = to_legacy(masks.src), .dst = to_legacy(masks.dst)};
+}
+
+void Dependency::move_masks_to_barrier() {
+    chain.push_back(VK_STRUCTURE_TYPE_MEMORY_BARRIER_2);
+    barrier = std::exchange(masks, {});
+}
+
 VkAttachmentLoadOp Attachment::load_op_of(VkImageAspectFlagBits aspect) const {
     return aspect == VK_IMAGE_ASPECT_STENCIL_BIT ? stencil_load_op : load_op;
 }
@@ -94,6 +104,10 @@ VkImageLayout Attachment::initial_layout_of(VkImageAspectFlagBits aspect) const 
 
 VkImageLayout Attachment::final_layout_of(VkImageAspectFlagBits aspect) const {
     return aspect == VK_IMAGE_ASPECT_STENCIL_BIT ? stencil_final_layout.value_or(final_layout) : final_layout;
+}
+
+bool Attachment::load_writes(VkImageAspectFlagBits aspect) const {
+    return load_op_of(aspect) == VK_ATTACHMENT_LOAD_OP_CLEAR || load_op_of(aspect) == VK_ATTACHMENT_LOAD_OP_DONT_CARE;
 }
 
 VkImageLayout Reference::layout_of(VkImageAspectFlagBits aspect) const {
@@ -118,11 +132,17 @@ bool Subpass::operator==(const Subpass& other) const {
     return fields(*this) == fields(other);
 }
 
+uint32_t RenderPass::all_views() const {
+    uint32_t views = 0;
+    for (const Subpass& subpass : subpasses)
+        views |= subpass.view_mask;
+    return views;
+}
+
 std::optional<MultiviewCounts> RenderPass::multiview_info() const {
     if (multiview_counts)
         return multiview_counts;
-    if (correlation_masks.empty() && std::ranges::none_of(subpasses, &Subpass::view_mask) &&
-        std::ranges::none_of(dependencies, &Dependency::view_offset))
+    if (correlation_masks.empty() && all_views() == 0 && std::ranges::none_of(dependencies, &Dependency::view_offset))
         return std::nullopt;
     return MultiviewCounts{static_cast<uint32_t>(subpasses.size()), static_cast<uint32_t>(dependencies.size())};
 }

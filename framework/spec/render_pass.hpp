@@ -17,6 +17,8 @@ struct Masks {
     bool operator==(const Masks&) const = default;
 };
 
+Masks to_legacy(const Masks& masks);
+
 struct Dependency {
     uint32_t src = 0;
     uint32_t dst = 0;
@@ -33,6 +35,8 @@ struct Dependency {
         return std::ranges::find(chain, VK_STRUCTURE_TYPE_MEMORY_BARRIER_2) != chain.end();
     }
     [[nodiscard]] const Masks& effective() const { return is_chained() ? barrier : masks; }
+    // Chains a VkMemoryBarrier2 with the masks, and leaves the structure's own zero.
+    void move_masks_to_barrier();
     bool operator==(const Dependency&) const = default;
 };
 
@@ -56,6 +60,8 @@ struct Attachment {
     [[nodiscard]] VkAttachmentStoreOp store_op_of(VkImageAspectFlagBits aspect) const;
     [[nodiscard]] VkImageLayout initial_layout_of(VkImageAspectFlagBits aspect) const;
     [[nodiscard]] VkImageLayout final_layout_of(VkImageAspectFlagBits aspect) const;
+    // [VkAttachmentLoadOp] CLEAR and DONT_CARE are writes.
+    [[nodiscard]] bool load_writes(VkImageAspectFlagBits aspect) const;
     bool operator==(const Attachment&) const = default;
 };
 
@@ -72,6 +78,15 @@ struct Reference {
 
 // VK_SUBPASS_DESCRIPTION_CUSTOM_RESOLVE_BIT_EXT, under the name that older headers have too.
 constexpr VkSubpassDescriptionFlags custom_resolve = VK_SUBPASS_DESCRIPTION_SHADER_RESOLVE_BIT_QCOM;
+
+// The flag that gives a subpass rasterization-order access to one aspect.
+constexpr VkSubpassDescriptionFlags rasterization_order_flag(VkImageAspectFlags aspect) {
+    if (aspect == VK_IMAGE_ASPECT_COLOR_BIT)
+        return VK_SUBPASS_DESCRIPTION_RASTERIZATION_ORDER_ATTACHMENT_COLOR_ACCESS_BIT_EXT;
+    return aspect == VK_IMAGE_ASPECT_DEPTH_BIT
+               ? VK_SUBPASS_DESCRIPTION_RASTERIZATION_ORDER_ATTACHMENT_DEPTH_ACCESS_BIT_EXT
+               : VK_SUBPASS_DESCRIPTION_RASTERIZATION_ORDER_ATTACHMENT_STENCIL_ACCESS_BIT_EXT;
+}
 
 struct Subpass {
     uint32_t view_mask = 0;
@@ -110,6 +125,8 @@ struct RenderPass {
     // By default a legacy pass chains that structure, at full length, only where it has something to say.
     std::optional<MultiviewCounts> multiview_counts;
 
+    // Those of any subpass; 0 without multiview.
+    [[nodiscard]] uint32_t all_views() const;
     // What a legacy pass chains.
     [[nodiscard]] std::optional<MultiviewCounts> multiview_info() const;
     bool operator==(const RenderPass&) const = default;

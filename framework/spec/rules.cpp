@@ -234,8 +234,7 @@ private:
             if ((aspects_of(described.format) & aspect) == 0 || !writable)
                 continue;
             target |= aspect != VK_IMAGE_ASPECT_COLOR_BIT;
-            writing_load |= described.load_op_of(aspect) == VK_ATTACHMENT_LOAD_OP_CLEAR ||
-                            described.load_op_of(aspect) == VK_ATTACHMENT_LOAD_OP_DONT_CARE;
+            writing_load |= described.load_writes(aspect);
             writing_store |= described.store_op_of(aspect) != VK_ATTACHMENT_STORE_OP_NONE;
         }
         bool first = true, last = true;

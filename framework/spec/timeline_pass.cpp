@@ -154,9 +154,7 @@ private:
 
     // [renderpass-layout-transitions] With multiview, those of every view that some subpass has.
     [[nodiscard]] uint32_t layers_of(const Aspect& aspect) const {
-        uint32_t views = 0;
-        for (const Subpass& subpass : pass_.subpasses)
-            views |= subpass.view_mask;
+        const uint32_t views = pass_.all_views();
         const Binding& binding = open_.bindings[aspect.attachment];
         return views != 0 ? views << binding.base_layer : binding.layers;
     }
@@ -197,10 +195,7 @@ private:
         return views;
     }
 
-    [[nodiscard]] bool load_writes(const Aspect& aspect) const {
-        const VkAttachmentLoadOp operation = attachment_of(aspect).load_op_of(aspect.bit);
-        return operation == VK_ATTACHMENT_LOAD_OP_CLEAR || operation == VK_ATTACHMENT_LOAD_OP_DONT_CARE;
-    }
+    [[nodiscard]] bool load_writes(const Aspect& aspect) const { return attachment_of(aspect).load_writes(aspect.bit); }
 
     // [renderpass-store-operations] NONE is DONT_CARE once the pass has written the attachment, and no access
     // otherwise.

@@ -15,8 +15,7 @@ std::string describe_call(const SubpassBarrier& barrier) {
     std::string text = std::format("vkCmdPipelineBarrier{} in subpass {}, flags {}\n", barrier.legacy ? "" : "2",
                                    barrier.subpass, dependency_flag_names(barrier.flags));
     for (const Masks& masks : barrier.effective()) {
-        text += std::format("  {} barrier {} -> {}", kinds[static_cast<size_t>(barrier.kind)], describe(masks.src),
-                            describe(masks.dst));
+        text += std::format("  {} barrier {}", kinds[static_cast<size_t>(barrier.kind)], describe(masks));
         if (barrier.kind == SubpassBarrier::Kind::image)
             text += std::format(", attachment {} from {} to {}", barrier.attachment, name_of(barrier.old_layout),
                                 name_of(barrier.new_layout));

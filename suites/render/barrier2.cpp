@@ -17,11 +17,9 @@ SUITE(barrier2, "A chained VkMemoryBarrier2 replaces the masks of its dependency
     const spec::Masks misplaced = {{stage::draw_indirect, memory::indirect_command_read},
                                    {stage::color_attachment_output, memory::color_attachment_read}};
 
-    for (const auto& [boundary, place] :
-         {std::pair(Boundary::subpasses, ""), std::pair(Boundary::incoming, "incoming_"),
-          std::pair(Boundary::outgoing, "outgoing_")}) {
+    for (const Boundary boundary : {Boundary::subpasses, Boundary::incoming, Boundary::outgoing}) {
         for (const Hazard& pair : each_operation(boundary)) {
-            const std::string name = place + pair.name();
+            const std::string name = pair.name_with_boundary();
             if (boundary == Boundary::subpasses) {
                 add_chained("zero_masks_" + name, pair.distant().across());
                 add_chained("empty_decoy_" + name, pair.distant().across({.ignored_masks = empty}));

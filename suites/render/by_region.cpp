@@ -37,10 +37,10 @@ SUITE(by_region, "By-region dependencies order a pixel with itself, and global o
         Scenario multisampled = pair.across({.flags = by_region});
         multisampled.attachments = {{.multisampled = true}};
         add_tiled("multisampled_" + pair.name(), multisampled);
-        add_tiled("incoming_" + pair.name(),
-                  Hazard{pair.first, pair.second, Boundary::incoming}.across({.flags = by_region}));
-        add_tiled("outgoing_" + pair.name(),
-                  Hazard{pair.first, pair.second, Boundary::outgoing}.across({.flags = by_region}));
+        for (const Boundary boundary : {Boundary::incoming, Boundary::outgoing}) {
+            const Hazard crossing = {.first = pair.first, .second = pair.second, .boundary = boundary};
+            add_tiled(crossing.name_with_boundary(), crossing.across({.flags = by_region}));
+        }
     }
 
     const spec::Scope stored = op("fragment_buffer_write").type->scope, loaded = op("fragment_buffer_read").type->scope;

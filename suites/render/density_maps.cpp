@@ -18,8 +18,7 @@ SUITE(density_maps, "A fragment density map that the host reads takes nothing fr
         scenario.density_map = true;
         scenario.size = {512, 24}; // the map is as large, and turnip allows none wider
         scenario.layouts = Layouts::optimal;
-        constexpr std::string_view places[] = {"", "incoming_", "outgoing_", "barrier_"};
-        add(std::string(places[static_cast<int>(pair.boundary)]) + pair.name(), scenario);
+        add(pair.name_with_boundary(), scenario);
         scenario.view_masks = {0b11, 0b11};
         if (inside)
             add("multiview_" + pair.name(), scenario);

@@ -40,8 +40,7 @@ SUITE(layouts, "Automatic layout transitions take their place within explicit an
             const bool usual = (outside.use == Use::transfer && outside.effect != Effect::fill) ||
                                (outside.use == Use::sampled_image && outside.stage == ShaderStage::fragment);
             if (inside.is_attachment() && usual)
-                add((boundary == Boundary::incoming ? "incoming_" : "outgoing_") + pair.name(),
-                    with(pair.distant().across(), Layouts::optimal));
+                add(pair.name_with_boundary(), with(pair.distant().across(), Layouts::optimal));
         }
     }
 

@@ -56,7 +56,7 @@ SUITE(multisampling, "Dependencies order the samples of a pixel, and the resolve
               hazard("stencil_late_write", "stencil_input_read", Boundary::barrier)}) {
             Scenario scenario = pair.across({.flags = by_region});
             scenario.attachments = {sampled};
-            add_sampled((pair.boundary == Boundary::barrier ? "barrier_" : "") + pair.name(), scenario);
+            add_sampled(pair.name_with_boundary(), scenario);
         }
         std::vector<Operation> fetching = {op("color_write"), op("image_barrier")};
         std::ranges::copy(one_draw({op("color_input_read"), op("color_write")}), std::back_inserter(fetching));

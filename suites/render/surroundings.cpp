@@ -171,9 +171,8 @@ private:
     }
 
     Levels add_case(const Hazard& pair, Levels wanted) {
-        constexpr std::string_view places[] = {"", "incoming_", "outgoing_", "barrier_"};
         Scenario scenario = plain_scenario(pair);
-        std::string name = std::string(places[static_cast<int>(pair.boundary)]) + pair.name();
+        std::string name = pair.name_with_boundary();
         Levels taken, varied;
         for (size_t index = 0; index < levels().size(); ++index) {
             const Level& level = levels()[index];

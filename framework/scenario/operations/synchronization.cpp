@@ -9,7 +9,7 @@ bool is_legacy(const Operation& operation) {
 }
 
 spec::Masks masks_of(const Operation& link) {
-    return is_legacy(link) ? spec::Masks{spec::to_legacy(link.masks.src), spec::to_legacy(link.masks.dst)} : link.masks;
+    return is_legacy(link) ? spec::to_legacy(link.masks) : link.masks;
 }
 
 // The nth barrier of a subpass has the scopes and flags of its nth self-dependency.
