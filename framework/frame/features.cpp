@@ -65,8 +65,9 @@ private:
         }
     }
 
+    // Flags need the same features in a barrier, an event or a semaphore as in a barrier within a subpass.
     void add_scopes(const spec::Masks& masks, bool legacy) {
-        features_ |= spec::features_for(pass_with_scopes(masks, legacy));
+        features_ |= spec::features_for(spec::RenderPass{}, {.legacy = legacy, .barriers = {masks}});
     }
 
     void add(const PipelineBarrier& barrier) {
@@ -106,18 +107,6 @@ private:
 
 Features features_of(const Program& program) {
     return Needs(program).list();
-}
-
-spec::RenderPass pass_with_scopes(const spec::Masks& masks, bool legacy) {
-    spec::RenderPass pass = {.subpasses = {{}}};
-    for (const spec::Dependency& side :
-         {spec::Dependency{.src = external, .masks = {masks.src, {stage::bottom_of_pipe}}},
-          spec::Dependency{.dst = external, .masks = {{stage::top_of_pipe}, masks.dst}}}) {
-        spec::Dependency& dependency = pass.dependencies.emplace_back(side);
-        if (!legacy)
-            dependency.move_masks_to_barrier();
-    }
-    return pass;
 }
 
 } // namespace vksubpass

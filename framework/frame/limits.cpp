@@ -36,6 +36,8 @@ public:
                 check_draw(step, *draw);
             if (step.as<BeginRenderPass>() != nullptr)
                 check_pass(step);
+            if (const auto* barrier = step.as<PipelineBarrier>())
+                check_barrier(*barrier);
         }
     }
 
@@ -197,6 +199,16 @@ private:
         for (const PlaneAccess& output : draw.blend ? outputs : outputs.first(0))
             require(format_of(frame_, output.plane).vulkan == blended_format && ++blends_[output.plane] <= most_blends,
                     "blending is exact in R16G16_SFLOAT alone, and at most {} times", most_blends);
+    }
+
+    // The timeline lets the aspect that holds cells stand for one that holds none.
+    void check_barrier(const PipelineBarrier& barrier) const {
+        for (const ImageBarrier& image : barrier.image_barriers) {
+            const Resource& view = frame_.resources[image.resource];
+            const VkImageAspectFlags all = spec::aspects_of(frame_.image_of(image.resource).format);
+            require(view.aspects == all || image.aspects == all,
+                    "'{}' holds values in one aspect alone, so a barrier on it covers both", view.name);
+        }
     }
 
     void check_pass(const Step& begin) const {

@@ -27,11 +27,13 @@ public:
         std::vector<spec::Binding> bindings;
         for (const uint32_t resource : begin.attachments) {
             const spec::Attachment& attachment = step_->pass->attachments[bindings.size()];
-            // An aspect that holds no cells is left out, unless its load writes: the masks that order the other aspect
-            // need not order that write.
+            // An aspect that holds no cells is left out where the other can stand for it: both have the same load and
+            // store operations, and the load does not write. Masks that order one then order both.
+            const bool alike =
+                attachment.load_op == attachment.stencil_load_op && attachment.store_op == attachment.stencil_store_op;
             const auto plane = [&](VkImageAspectFlagBits aspect) {
                 const bool counts =
-                    (frame_.resources[resource].aspects & aspect) != 0 || attachment.load_writes(aspect);
+                    (frame_.resources[resource].aspects & aspect) != 0 || !alike || attachment.load_writes(aspect);
                 return counts ? plane_of(resource, aspect) : nowhere;
             };
             if (std::popcount(spec::aspects_of(attachment.format)) == 2)
@@ -55,15 +57,15 @@ public:
             barriers.push_back({.masks = command.memory_barrier ? command.masks : execution, .flags = command.flags});
         }
         for (const ImageBarrier& image : command.image_barriers) {
-            for (const VkImageAspectFlags aspect :
-                 each_aspect(image.aspects & frame_.resources[image.resource].aspects)) {
-                if (aspect != 0)
-                    barriers.push_back({.masks = command.masks,
-                                        .flags = command.flags,
-                                        .resource = plane_of(image.resource, aspect),
-                                        .changes_layout = image.old_layout != image.new_layout,
-                                        .discards = image.old_layout == VK_IMAGE_LAYOUT_UNDEFINED,
-                                        .layers = frame_.all_layers()});
+            for (const VkImageAspectFlags aspect : each_aspect(image.aspects)) {
+                // The transition of the aspect that holds cells stands for that of one which holds none.
+                const bool holds_cells = (frame_.resources[image.resource].aspects & aspect) != 0;
+                barriers.push_back({.masks = command.masks,
+                                    .flags = command.flags,
+                                    .resource = plane_of(image.resource, aspect),
+                                    .changes_layout = holds_cells && image.old_layout != image.new_layout,
+                                    .discards = image.old_layout == VK_IMAGE_LAYOUT_UNDEFINED,
+                                    .layers = frame_.all_layers()});
             }
         }
         return timeline_.barrier(barriers);

@@ -57,6 +57,17 @@ bool allows(const PlaneAccess& access, VkImageAspectFlagBits aspect) {
     return !access.writes || !spec::is_read_only(layout, aspect);
 }
 
+// The model judges the masks of dependencies, so those of a barrier or event outside a pass are given to it as such.
+spec::RenderPass pass_with_scopes(const spec::Masks& masks, bool legacy) {
+    spec::RenderPass pass = {
+        .subpasses = {{}},
+        .dependencies = {{.src = external, .masks = {.src = masks.src, .dst = {stage::bottom_of_pipe}}},
+                         {.dst = external, .masks = {.src = {stage::top_of_pipe}, .dst = masks.dst}}}};
+    if (!legacy)
+        std::ranges::for_each(pass.dependencies, &spec::Dependency::move_masks_to_barrier);
+    return pass;
+}
+
 class Rules : public Complainer {
 public:
     explicit Rules(const Program& program)

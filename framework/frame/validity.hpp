@@ -23,8 +23,4 @@ Program valid_program(Frame frame);
 // The same without the reason. A missing path makes it invalid too.
 std::optional<Program> program_if_valid(Frame frame);
 
-// A barrier or an event outside a render pass has the flags, and so needs the features, of this stand-in's
-// dependencies.
-spec::RenderPass pass_with_scopes(const spec::Masks& masks, bool legacy);
-
 } // namespace vksubpass

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "cases/saved_case.hpp"
 #include "frame/json.hpp"
+#include "frame/validity.hpp"
 #include "judges/frame_check.hpp"
 
 #include <gtest/gtest.h>
@@ -91,6 +92,36 @@ TEST(FrameFile, ARefusalGivesItsPlaceAndCause) {
     EXPECT_NE(refusal(changed("/width", 8192, changed("/height", 8192))).find("MiB"), std::string::npos);
     const Json discarded = changed(pass + "/attachments/0/load_op", "DONT_CARE", changed("/commands/1/outputs", {1}));
     EXPECT_NE(refusal(discarded).find("undefined"), std::string::npos) << refusal(discarded);
+}
+
+// Two passes that clear the depth of one image, whose stencil holds no values, and a barrier between them.
+Json depth_cleared_twice(const char* stencil_load_op, Json barrier) {
+    Json frame = Json::parse(R"({
+        "resources": [{"name": "depth", "format": "D32_SFLOAT_S8_UINT", "aspects": "DEPTH"}],
+        "render_passes": [{"attachments": [{"format": "D32_SFLOAT_S8_UINT", "load_op": "CLEAR"}],
+                           "subpasses": [{"depth_stencil": {"attachment": 0}}]}]})");
+    frame["render_passes"][0]["attachments"][0]["stencil_load_op"] = stencil_load_op;
+    barrier["command"] = "pipeline_barrier";
+    barrier["src_stage_mask"] = barrier["dst_stage_mask"] = "EARLY_FRAGMENT_TESTS|LATE_FRAGMENT_TESTS";
+    barrier["src_access_mask"] = barrier["dst_access_mask"] = "DEPTH_STENCIL_ATTACHMENT_WRITE";
+    const Json begin = Json::parse(R"({"command": "begin_render_pass", "attachments": ["depth"]})");
+    const Json end = Json::parse(R"({"command": "end_render_pass"})");
+    frame["commands"] = Json::array({begin, end, barrier, begin, end});
+    return frame;
+}
+
+TEST(FrameFile, AnAspectWithoutValuesIsSynchronizedToo) {
+    const Json on_image = Json::parse(R"({"memory_barrier": false, "image_barriers": [{"resource": "depth"}]})");
+    EXPECT_EQ(refusal(depth_cleared_twice("CLEAR", on_image)), "");
+    EXPECT_NE(refusal(depth_cleared_twice("LOAD", Json::object())).find("ATTACHMENT_READ"), std::string::npos);
+    const Json on_stencil = changed("/image_barriers/0/aspects", "STENCIL", on_image);
+    EXPECT_NE(refusal(depth_cleared_twice("CLEAR", on_stencil)).find("covers both"), std::string::npos);
+}
+
+TEST(FrameFile, ALegacyBarrierOnAShadersReadOfAnAccelerationStructureNeedsRayQueries) {
+    const Json barrier = Json::parse(R"({"command": "pipeline_barrier", "src_stage_mask": "FRAGMENT_SHADER",
+        "src_access_mask": "ACCELERATION_STRUCTURE_READ", "dst_stage_mask": "FRAGMENT_SHADER"})");
+    EXPECT_TRUE(features_of(valid_program(frame_from_json(changed("/commands/5", barrier)))).has(Feature::rayQuery));
 }
 
 // Any other exception, or a crash, fails this.
