@@ -5,17 +5,17 @@
 
 namespace vksubpass {
 
-// Exactly what the device needs for it.
+// Exactly what the device needs for it. In features.cpp.
 Features features_of(const Program& program);
 
 // Why its Vulkan calls would be invalid; empty if they are valid, though perhaps racy.
 std::string invalidity(const Program& program);
 
 // Two subpasses that share an attachment or a transform feedback buffer, and have no path of dependencies between them.
-// That is a race, and invalid besides. Empty if there are none.
+// That is a race, and invalid besides. Empty if there are none. In paths.cpp.
 std::string missing_path(const Program& program);
 
-// Why the tool cannot run it or know its result, though Vulkan may allow it; empty if it can.
+// Why the tool cannot run it or know its result, though Vulkan may allow it; empty if it can. In limits.cpp.
 std::string beyond_the_tool(const Program& program);
 
 // Throws SetupError, with the reason, unless the frame is well formed, valid and within the tool's reach.

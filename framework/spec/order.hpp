@@ -14,6 +14,9 @@ struct Order {
     Extent memory = Extent::none;
 };
 
+// What holds between two conflicting events without any dependency. Successors::order includes it.
+Order implicit_order(const Timeline& timeline, const Event& first, const Event& second, Reading reading);
+
 // Everything that is ordered after one event. It follows dependencies only as far as it is asked.
 class Successors {
 public:

@@ -171,7 +171,6 @@ public:
     [[nodiscard]] bool are_aliases(uint32_t one, uint32_t other) const;
 
 private:
-    // The functions in timeline_pass.cpp, which add what a render pass does by itself.
     friend class PassRecorder;
 
     struct Use {

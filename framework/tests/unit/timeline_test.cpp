@@ -1,183 +1,130 @@
-// What a render pass, a barrier, an event and a semaphore add to a timeline, and Khronos's own examples.
+// What a render pass, a barrier, an event and a semaphore add to a timeline.
 #include "order_fixtures.hpp"
-
-#include <array>
-#include <gtest/gtest.h>
 
 namespace vksubpass::spec {
 namespace {
 
-constexpr VkImageLayout undefined = VK_IMAGE_LAYOUT_UNDEFINED, writable = VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL,
-                        readable = VK_IMAGE_LAYOUT_READ_ONLY_OPTIMAL;
-constexpr VkAttachmentLoadOp clear = VK_ATTACHMENT_LOAD_OP_CLEAR, no_load = VK_ATTACHMENT_LOAD_OP_NONE;
-constexpr VkAttachmentStoreOp no_store = VK_ATTACHMENT_STORE_OP_NONE;
-constexpr VkFormat depth_format = VK_FORMAT_D16_UNORM, both_aspects = VK_FORMAT_D24_UNORM_S8_UINT;
-constexpr Stages tests = stage::early_fragment_tests | stage::late_fragment_tests;
-constexpr Scope test_read = {tests, memory::depth_stencil_attachment_read};
-constexpr Scope test_write = {tests, memory::depth_stencil_attachment_write};
-constexpr Scope sampled = {stage::fragment_shader, memory::shader_sampled_read};
-constexpr Scope color_output = {stage::color_attachment_output};
-
-using Draws = std::vector<std::vector<Access>>;
-
-// Records a pass with one command in each subpass.
-void run(Timeline& timeline, const RenderPass& pass, const Draws& draws, std::vector<Binding> bindings = {{0}, {1}}) {
-    timeline.begin_pass(pass, std::move(bindings));
-    for (size_t subpass = 0; subpass < draws.size(); ++subpass) {
-        if (subpass > 0)
-            timeline.next_subpass();
-        timeline.command(draws[subpass], stage::vertex_shader | stage::framebuffer_space);
-    }
-    timeline.end_pass();
-}
-
-void run(Timeline& timeline, Access access) {
-    timeline.command(std::array{access}, access.scope.stages);
-}
-
-void barrier(Timeline& timeline, Barrier one) {
-    timeline.barrier(std::array{one});
-}
-
-Barrier transition(Masks masks) {
-    return {.masks = masks, .resource = 0, .changes_layout = true};
-}
-
-// An example is ordered with its synchronization, and a certain race without.
-template <class Record>
-void expect_sharp(Record record) {
-    for (const bool synchronized : {true, false}) {
-        Timeline timeline;
-        record(timeline, synchronized);
-        EXPECT_EQ(verdict(timeline), synchronized ? "ordered" : "race") << explain(timeline);
-    }
-}
-
-std::vector<Dependency> only_if(bool condition, std::vector<Dependency> dependencies) {
-    return condition ? std::move(dependencies) : std::vector<Dependency>();
-}
-
-// The masks and layouts of these are those of the Vulkan Guide's chapter "Synchronization Examples".
-
-TEST(KhronosExamples, AnAttachmentIsReadAsAnInputInTheNextSubpass) {
-    for (const VkAttachmentLoadOp load : {VK_ATTACHMENT_LOAD_OP_LOAD, clear, VK_ATTACHMENT_LOAD_OP_DONT_CARE}) {
-        for (const VkAttachmentStoreOp store : {VK_ATTACHMENT_STORE_OP_STORE, VK_ATTACHMENT_STORE_OP_DONT_CARE}) {
-            const auto example = [&](VkFormat format, const Subpass& first, Scope write) {
-                expect_sharp([&](Timeline& timeline, bool synchronized) {
-                    const RenderPass pass = {.attachments = {{.format = format,
-                                                              .load_op = load,
-                                                              .store_op = store,
-                                                              .initial_layout = writable,
-                                                              .final_layout = readable}},
-                                             .subpasses = {first, {.inputs = {{0, readable}}}},
-                                             .dependencies =
-                                                 only_if(synchronized, {{0, 1, {write, input_read}, by_region}})};
-                    run(timeline, pass, {{on_attachment(write)}, {on_attachment(input_read)}});
-                });
-            };
-            example(VK_FORMAT_R8G8B8A8_UNORM, {.colors = {{0, writable}}}, color_write);
-            example(depth_format, {.depth_stencil = {0, writable}}, test_write);
-        }
-    }
-}
-
-TEST(KhronosExamples, AnAttachmentIsSampledAfterABarrier) {
-    const auto example = [](VkFormat format, const Subpass& subpass, Scope write, Stages reader) {
-        expect_sharp([&](Timeline& timeline, bool synchronized) {
-            const RenderPass pass = {.attachments = {{.format = format, .load_op = clear}}, .subpasses = {subpass}};
-            run(timeline, pass, {{on_attachment(write)}});
-            barrier(timeline, transition(synchronized ? Masks{write, {reader, memory::shader_read}} : Masks{}));
-            run(timeline, {.scope = {reader, memory::shader_sampled_read}, .layers = 1});
-        });
+TEST(Timeline, LoadsAndStoresHaveTheStagesAndAccessesOfTheirFormat) {
+    const auto around = [](Attachment attachment, Subpass subpass, Scope load, Scope store) {
+        const OnePass one_pass = {
+            {.attachments = {attachment}, .subpasses = {subpass}}, {{0, copy_write}}, {{}}, {{0, copy_read}}};
+        return verdict(one_pass.with({{external, 0, {copy_write, load}}, {0, external, {store, copy_read}}}));
     };
-    example(depth_format, {.depth_stencil = {0}}, test_write, stage::fragment_shader);
-    example(VK_FORMAT_R8G8B8A8_UNORM, {.colors = {{0}}}, color_write, stage::fragment_shader);
-    example(VK_FORMAT_R8G8B8A8_UNORM, {.colors = {{0}}}, color_write, stage::vertex_shader);
+    const Subpass color = {.colors = {{0}}}, depth = {.depth_stencil = {0}};
+    EXPECT_EQ(around({}, color, color_read | color_write, color_write), "ordered");
+    EXPECT_EQ(around({}, color, color_write, color_write), "race");
+    EXPECT_EQ(around({.load_op = VK_ATTACHMENT_LOAD_OP_CLEAR}, color, color_write, color_write), "ordered");
+    EXPECT_NE(around({VK_FORMAT_D16_UNORM}, depth, early_read, late_write), "race");
+    EXPECT_EQ(around({VK_FORMAT_D16_UNORM}, depth, {stage::late_fragment_tests, memory::memory_read}, late_write),
+              "race");
+    EXPECT_EQ(around({VK_FORMAT_D16_UNORM}, depth, early_read, {stage::early_fragment_tests, memory::memory_write}),
+              "race");
 }
 
-TEST(KhronosExamples, ATextureBecomesAColorAttachment) {
-    expect_sharp([](Timeline& timeline, bool synchronized) {
-        run(timeline, {.scope = sampled});
-        barrier(timeline, transition({synchronized ? fragment : vertex, color_write}));
-        run(timeline, {.attachments = {{.load_op = clear}}, .subpasses = {{.colors = {{0}}}}},
-            {{on_attachment(color_write)}});
-    });
+TEST(Timeline, AClearingLoadNeedNotBeVisibleToAnInputAttachment) {
+    OnePass one_pass = {.pass = {.attachments = {{}}, .subpasses = {{0, {{0}}, {{0}}}}},
+                        .draws = {{on_attachment(input_read)}}};
+    EXPECT_EQ(verdict(one_pass.with({})), "ordered");
+    one_pass.pass.attachments[0].load_op = VK_ATTACHMENT_LOAD_OP_CLEAR;
+    EXPECT_EQ(verdict_with_points(one_pass.with({})), "clear_before_input_read");
 }
 
-TEST(KhronosExamples, TwoPassesShareADepthBuffer) {
-    expect_sharp([](Timeline& timeline, bool synchronized) {
-        const Scope early = {stage::early_fragment_tests, test_read.accesses | test_write.accesses};
-        const RenderPass pass = {.attachments = {{.format = depth_format,
-                                                  .load_op = clear,
-                                                  .initial_layout = undefined,
-                                                  .final_layout = writable}},
-                                 .subpasses = {{.depth_stencil = {0, writable}}},
-                                 .dependencies = only_if(synchronized, {{external, 0, {late_write, early}}})};
-        for (int frame = 0; frame < 2; ++frame)
-            run(timeline, pass, {{on_attachment(test_read), on_attachment(test_write)}});
-    });
+TEST(Timeline, EachViewIsLoadedAtItsOwnFirstUse) {
+    const RenderPass pass = {.attachments = {{}}, .subpasses = {{0b01, {}, {{0}}}, {0b11, {}, {{0}}}}};
+    const OnePass one_pass = {pass, {{0, copy_write, 0b10}}, {{}, {}}};
+    const Dependency between = {0, 1, {color_read, color_write}};
+    EXPECT_EQ(verdict(one_pass.with({{external, 1, {copy_write, color_read | color_write}}, between})), "ordered");
+    EXPECT_EQ(verdict(one_pass.with({{external, 1, {copy_write, color_write}}, between})), "race");
 }
 
-TEST(KhronosExamples, ASemaphoreAloneOrdersABuffer) {
-    expect_sharp([](Timeline& timeline, bool synchronized) {
-        run(timeline, on_buffer(copy_write));
-        timeline.wait_semaphore(timeline.signal_semaphore(stage::all_commands),
-                                synchronized ? stage::draw_indirect : stage::fragment_shader);
-        run(timeline, on_buffer(vs_read));
-    });
+TEST(Timeline, StoreOpNoneWritesOnlyAfterADrawHas) {
+    OnePass one_pass = {
+        .pass = {.attachments = {{.store_op = VK_ATTACHMENT_STORE_OP_NONE}}, .subpasses = {{.colors = {{0}}}}},
+        .draws = {{}},
+        .after = {{0, copy_read}}};
+    EXPECT_EQ(verdict(one_pass.with({})), "ordered");
+    one_pass.draws = {{on_attachment(color_write)}};
+    EXPECT_EQ(verdict(one_pass.with({})), "race");
 }
 
-TEST(KhronosExamples, ATransitionComesBeforeOrAfterASemaphore) {
-    for (const bool before : {true, false}) {
-        expect_sharp([&](Timeline& timeline, bool synchronized) {
-            run(timeline, {.scope = copy_write});
-            if (before)
-                barrier(timeline, transition({.src = copy_write}));
-            if (synchronized)
-                timeline.wait_semaphore(timeline.signal_semaphore(stage::all_commands), stage::top_of_pipe);
-            if (!before)
-                barrier(timeline, transition({.dst = sampled}));
-            run(timeline, {.scope = sampled});
-        });
-    }
+TEST(Timeline, ADepthResolveCountsAsColorOutput) {
+    const OnePass one_pass = {
+        .pass = {.attachments = {{VK_FORMAT_D16_UNORM, VK_SAMPLE_COUNT_4_BIT}, {VK_FORMAT_D16_UNORM}},
+                 .subpasses = {{.depth_stencil = {0}, .depth_stencil_resolve = {1}}, {.inputs = {{1}}}}},
+        .draws = {{}, {{.resource = 1, .scope = input_read, .attachment = true}}}};
+    const Scope tests = early_read | late_write;
+    EXPECT_EQ(verdict(one_pass.with({{0, 1, {tests | color_write, input_read | late_write}}})), "ordered");
+    EXPECT_EQ(verdict(one_pass.with({{0, 1, {tests, input_read | late_write}}})), "race");
 }
 
-// A copy stands for the presentation engine, which reads the image before the acquire and after the present.
-void swapchain_frame(Timeline& timeline, std::vector<Dependency> dependencies, Stages signal) {
-    const RenderPass pass = {.attachments = {{.load_op = VK_ATTACHMENT_LOAD_OP_DONT_CARE,
-                                              .initial_layout = undefined,
-                                              .final_layout = VK_IMAGE_LAYOUT_PRESENT_SRC_KHR}},
-                             .subpasses = {{.colors = {{0, writable}}}},
-                             .dependencies = std::move(dependencies)};
-    run(timeline, {.scope = copy_read});
-    timeline.wait_semaphore(timeline.signal_semaphore(stage::all_commands), stage::color_attachment_output);
-    run(timeline, pass, {{on_attachment(color_write)}});
-    timeline.wait_semaphore(timeline.signal_semaphore(signal), stage::all_commands);
-    run(timeline, {.scope = copy_read});
+TEST(Timeline, AStoreFollowsWritesThatHaveBeenMadeAvailable) {
+    const OnePass one_pass = {.pass = {.attachments = {{}}, .subpasses = {{.colors = {{0}}}, {.inputs = {{0}}}}},
+                              .draws = {{on_attachment(color_write)}, {}}};
+    EXPECT_EQ(verdict(one_pass.with({{0, 1, {color_write, fragment}}})), "ordered");
+    EXPECT_EQ(verdict_with_points(one_pass.with({{0, 1, {vertex, fragment}}})), "store_across_subpasses");
 }
 
-TEST(KhronosExamples, ASwapchainImageIsAcquiredAndPresented) {
-    const Dependency in = {external, 0, {color_output, color_write}}, out = {0, external, {color_write, color_output}};
-    expect_sharp([&](Timeline& timeline, bool synchronized) {
-        swapchain_frame(timeline, synchronized ? std::vector{in, out} : std::vector{out}, color_output.stages);
-    });
-    expect_sharp([&](Timeline& timeline, bool synchronized) {
-        swapchain_frame(timeline, synchronized ? std::vector{in, out} : std::vector{in}, color_output.stages);
-    });
-    // The second dependency may be left out where the signal is at ALL_COMMANDS.
-    expect_sharp([&](Timeline& timeline, bool synchronized) {
-        swapchain_frame(timeline, only_if(synchronized, {in}), stage::all_commands);
-    });
+TEST(Timeline, ATransitionIsAWriteBetweenAvailabilityAndVisibility) {
+    const OnePass one_pass = {.pass = {.attachments = {{.initial_layout = read_only, .final_layout = read_only}},
+                                       .subpasses = {{.colors = {{0}}}}},
+                              .before = {{0, fs_read}},
+                              .draws = {{}},
+                              .after = {{0, fs_read}}};
+    const Dependency in = {external, 0, {fragment, color_read | color_write}};
+    const Dependency out = {0, external, {color_write, fs_read}};
+    EXPECT_EQ(verdict(one_pass.with({in, out})), "ordered");
+    EXPECT_EQ(verdict(one_pass.with({{external, 0, {vertex, in.masks.dst}}, out})), "race");
+    EXPECT_EQ(verdict(one_pass.with({{external, 0, {fragment, {stage::color_attachment_output}}}, out})), "race");
+    EXPECT_EQ(verdict(one_pass.with({in, {0, external, {{stage::color_attachment_output}, fs_read}}})), "race");
+    // The implicit dependencies have empty scopes on the outside.
+    EXPECT_TRUE(verdict(one_pass.with({in})) == "race" && verdict(one_pass.with({out})) == "race");
 }
 
-TEST(KhronosExamples, ASwapchainImageIsTransitionedByBarriers) {
-    expect_sharp([](Timeline& timeline, bool synchronized) {
-        run(timeline, {.scope = copy_read});
-        timeline.wait_semaphore(timeline.signal_semaphore(stage::all_commands), stage::color_attachment_output);
-        barrier(timeline, transition({synchronized ? color_output : Scope{}, color_write}));
-        run(timeline, {.attachments = {{.load_op = VK_ATTACHMENT_LOAD_OP_DONT_CARE}}, .subpasses = {{.colors = {{0}}}}},
-            {{on_attachment(color_write)}});
-    });
+TEST(Timeline, TwoDependenciesNeedNotChainThroughATransition) {
+    const OnePass one_pass = {
+        {.attachments = {{.initial_layout = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL}}, .subpasses = {{.colors = {{0}}}}},
+        {{.scope = copy_write}},
+        {{on_attachment(color_write)}}};
+    const Scope uses = color_write | color_read;
+    EXPECT_EQ(verdict(one_pass.with({{external, 0, {copy_write, uses}}})), "ordered");
+    EXPECT_EQ(verdict_with_points(one_pass.with({{external, 0, {copy_write, {}}}, {external, 0, {{}, uses}}})),
+              "attachment_copy idle_transition");
+}
+
+TEST(Timeline, AnExternalDependencyMayCoverTheStoreOfALaterSubpass) {
+    const Subpass target = {.colors = {{0}}};
+    const OnePass one_pass = {{.attachments = {{}}, .subpasses = {target, target}},
+                              {},
+                              {{on_attachment(color_write)}, {on_attachment(color_write)}},
+                              {{.scope = copy_read}}};
+    const Dependency between = {0, 1, {color_write, color_write}};
+    EXPECT_EQ(verdict(one_pass.with({between})), "race");
+    EXPECT_EQ(verdict_with_points(one_pass.with({between, {0, external, {color_write, copy_read}}})),
+              "external_load_store");
+}
+
+TEST(Timeline, AnImplicitDependencyMayServeOnlyItsOwnAttachment) {
+    constexpr VkImageLayout target = VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL;
+    const OnePass one_pass = {{.attachments = {{.final_layout = target}, {.final_layout = target}},
+                               .subpasses = {{.colors = {{0}}}, {.colors = {{0, target}, {1, target}}}}},
+                              {},
+                              {{on_attachment(color_write)}, {on_attachment(color_write)}}};
+    EXPECT_EQ(verdict(one_pass.with({{0, 1, {color_write, color_write}}})), "ordered");
+    const Timeline timeline = one_pass.with({{0, 1, {color_write, {}}}});
+    const auto transition = std::ranges::find(timeline.events(), Origin::transition, &Event::origin);
+    const auto draw = std::ranges::find(transition, timeline.events().end(), Origin::command, &Event::origin);
+    EXPECT_EQ(Successors(timeline, *transition, Reading::strict).order(*draw).memory, Extent::none);
+    EXPECT_EQ(Successors(timeline, *transition, Reading::generous).order(*draw).memory, Extent::everywhere);
+}
+
+TEST(Timeline, AnImplicitDependencyNeedsATransitionAndYieldsToAnExplicitOne) {
+    OnePass one_pass = {.pass = {.attachments = {{}}, .subpasses = {{}, {.colors = {{0}}}, {}}}, .draws = {{}, {}, {}}};
+    EXPECT_TRUE(one_pass.with({}).edges().empty());
+    one_pass.pass.attachments = {{.initial_layout = read_only, .final_layout = read_only}};
+    EXPECT_EQ(verdict(one_pass.with({})), "ordered");
+    EXPECT_EQ(verdict(one_pass.with({{external, 0}, {2, external}})), "ordered");
+    EXPECT_EQ(verdict(one_pass.with({{external, 1}})), "race");
+    EXPECT_EQ(verdict(one_pass.with({{1, external}})), "race");
 }
 
 TEST(Aspects, EachHasItsOwnOperations) {
