@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).parent
-# A shader is compiled with and without each of these that its text mentions. frame/shader_modules.hpp has the same list.
+# A shader is compiled with and without each of these that its text mentions, even in a comment.
+# frame/shader_modules.hpp has the same list.
 SWITCHES = ("MULTIVIEW", "LAYERED", "FLOAT_INPUT", "MULTISAMPLE", "PER_SAMPLE", "ENCODED", "FLOAT_OUTPUT", "GENERAL")
 NEED_SPIRV_1_4 = ("GL_EXT_mesh_shader", "GL_EXT_ray_tracing", "GL_EXT_ray_query")
 MOST_ATTACHMENTS = 8
@@ -39,6 +40,7 @@ class Shader:
 
 
 def counts(word: str, text: str) -> range:
+    """The numbers of attachments to build for: one, unless the text mentions INPUTS or OUTPUTS."""
     return range(1, MOST_ATTACHMENTS + 1 if word in text else 2)
 
 

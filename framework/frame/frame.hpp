@@ -216,7 +216,7 @@ struct NextSubmission {
     bool operator==(const NextSubmission&) const = default;
 };
 
-// The last four are never in a frame. A Program adds them, for what the render pass, the fill and the check do.
+// The next four are never in a frame. A Program adds them, for what the render pass, the fill and the check do.
 struct ClearOnLoad {
     uint32_t attachment = 0;
     VkImageAspectFlags aspect = 0;
@@ -303,7 +303,7 @@ constexpr uint32_t resource_of(uint32_t plane) {
     return plane / 2;
 }
 
-// The single bits of an aspect mask. A buffer, which has no aspect, gives one 0.
+// The single bits of a mask of colour, or of depth and stencil. A buffer, which has no aspect, gives one 0.
 inline std::span<const VkImageAspectFlags> each_aspect(VkImageAspectFlags aspects) {
     static constexpr VkImageAspectFlags all[] = {0, VK_IMAGE_ASPECT_COLOR_BIT, VK_IMAGE_ASPECT_DEPTH_BIT,
                                                  VK_IMAGE_ASPECT_STENCIL_BIT};

@@ -63,8 +63,9 @@ private:
         constexpr VkImageUsageFlags common = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT |
                                              VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT |
                                              VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT;
+        constexpr VkBufferUsageFlags of_vulkan_1_0 = 2 * VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT - 1;
         require(frame_.is_image(index) ? (frame_.image_of(index).usage & ~common) == 0
-                                       : resource.usage < 2 * VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT,
+                                       : (resource.usage & ~of_vulkan_1_0) == 0,
                 "it has a usage that only a command can ask for");
         for (uint32_t other = 0; other < index && frame_.is_image(index); ++other) {
             if (!frame_.is_image(other) || frame_.image_of(other).allocation != frame_.image_of(index).allocation)
@@ -196,7 +197,9 @@ private:
                     (draw.shader.access->effect == Effect::own_value &&
                      draw.shader.stage == (draw.tests_fragments() ? ShaderStage::vertex : ShaderStage::fragment)),
                 "several outputs take the access value, in the vertex stage with tests and the fragment stage without");
-        for (const PlaneAccess& output : draw.blend ? outputs : outputs.first(0))
+        if (!draw.blend)
+            return;
+        for (const PlaneAccess& output : outputs)
             require(format_of(frame_, output.plane).vulkan == blended_format && ++blends_[output.plane] <= most_blends,
                     "blending is exact in R16G16_SFLOAT alone, and at most {} times", most_blends);
     }
@@ -213,7 +216,7 @@ private:
 
     void check_pass(const Step& begin) const {
         const spec::RenderPass& pass = *begin.pass;
-        std::vector<uint32_t> loaded(pass.attachments.size()); // the views that have been
+        std::vector<uint32_t> loaded(pass.attachments.size()); // of each, the views that earlier subpasses have used
         bool changes_layouts = false;
         for (const spec::Subpass& subpass : pass.subpasses) {
             constexpr VkSubpassDescriptionFlags in_order = spec::rasterization_order_flag(VK_IMAGE_ASPECT_COLOR_BIT) |
@@ -224,8 +227,7 @@ private:
                         subpass.stencil_resolve_mode == VK_RESOLVE_MODE_SAMPLE_ZERO_BIT,
                     "depth and stencil are resolved from sample zero");
             const auto check_target = [&](const spec::Reference& target) {
-                // [renderpass-resolve-operations] It may change at any time in the pass, and no rule keeps it to the
-                // views.
+                // [renderpass-resolve-operations] It may change at any time in the pass, and in any layer.
                 require(!target.used() || (loaded[target.attachment] == 0 &&
                                            (subpass.view_mask == 0 || subpass.view_mask == frame_.all_layers())),
                         "a resolve is the first use of its target, and covers every layer");

@@ -33,7 +33,8 @@ public:
         for (uint32_t index = 0; index < frame_.commands.size(); ++index)
             add_command(index);
         add_readback();
-        tag_and_slow_steps();
+        tag_steps();
+        find_slow_steps_and_unread_fills();
         complete_usage();
     }
 
@@ -240,7 +241,7 @@ private:
         }
     }
 
-    void tag_and_slow_steps() {
+    void tag_steps() {
         std::vector<uint32_t> tags(program_.plane_count());
         for (Step& step : program_.steps_) {
             if (!is_under_test(step))
@@ -254,6 +255,9 @@ private:
             for (const PlaneAccess& access : step.accesses)
                 tags[access.plane] = access.writes ? step.tag : tags[access.plane];
         }
+    }
+
+    void find_slow_steps_and_unread_fills() {
         std::vector<bool> read_later(program_.plane_count()), written_later(program_.plane_count());
         for (Step& step : std::views::reverse(program_.steps_)) {
             const bool by_host = step.as<ReadBack>() != nullptr && step.accesses[0].scope.stages == stage::host;
@@ -284,10 +288,10 @@ private:
 
     Program& program_;
     const Frame& frame_;
-    Step place_;
+    Step place_; // what each new step starts from: the open pass and subpass
     uint32_t instances_ = 0;
     std::vector<VkImageLayout> layouts_; // by plane
-    std::vector<bool> loaded_;           // by attachment of the open pass
+    std::vector<bool> loaded_;           // by attachment of the open pass: whether some subpass has used it
     std::vector<uint32_t> read_by_shaders_;
 };
 

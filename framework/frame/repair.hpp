@@ -1,4 +1,4 @@
-// Gives a frame just the dependencies that it needs.
+// Gives a frame just the dependencies and preserve attachments that it needs.
 #pragma once
 
 #include "frame/frame.hpp"

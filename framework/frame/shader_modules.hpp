@@ -5,8 +5,8 @@
 
 namespace vksubpass {
 
-// The macros that a module may be compiled with, in the order of shaders/embed.py. It ignores those it does not
-// mention.
+// The macros that a module may be compiled with, in the order of shaders/embed.py.
+// A module ignores those that its source does not mention.
 namespace variant {
 constexpr uint32_t multiview = 1, layered = 2, float_input = 4, multisample = 8, per_sample = 16, encoded = 32,
                    float_output = 64, general = 128;

@@ -207,7 +207,8 @@ private:
     std::vector<Doubt> doubts_;
 };
 
-// The layers of checked planes that have defined cells in the render area, those that a race reaches or the others.
+// Whether a checked plane has defined cells in the render area that a race reaches or, without `reached`, that none
+// does.
 bool checks_any(const Program& program, std::span<const Certainty> planes, bool reached) {
     return std::ranges::any_of(program.steps(), [&](const Step& step) {
         if (step.as<ReadBack>() == nullptr)

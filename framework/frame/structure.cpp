@@ -164,7 +164,8 @@ private:
         for (uint32_t index = 0; index < draw.inputs.count; ++index) {
             check_attached(subpass.inputs, draw.inputs.first + index, 0, "input");
             if (const VkImageAspectFlags aspects = subpass.inputs[draw.inputs.first + index].aspects)
-                check_attached(subpass.inputs, draw.inputs.first + index, aspects & (0 - aspects), "input");
+                check_attached(subpass.inputs, draw.inputs.first + index, aspects & ~(aspects - 1),
+                               "input"); // the lowest, which is the one read
         }
         for (uint32_t index = 0; index < draw.outputs.count; ++index)
             check_attached(subpass.colors, draw.outputs.first + index, VK_IMAGE_ASPECT_COLOR_BIT, "colour");

@@ -80,7 +80,9 @@ void spoil(spec::RenderPass& pass, spec::Dependency& dependency, Weakening weake
         break;
     case Weakening::wrong_view:
         if (pass.subpasses[0].view_mask != 0 && between_subpasses && dependency.src != dependency.dst) {
-            dependency.view_offset += (dependency.flags & view_local) != 0 && dependency.view_offset < 32;
+            // A view-local dependency moves on by one view, and a global one becomes local.
+            if ((dependency.flags & view_local) != 0 && dependency.view_offset < 32)
+                ++dependency.view_offset;
             dependency.flags |= view_local;
         }
         break;

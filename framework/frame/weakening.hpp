@@ -24,7 +24,7 @@ std::optional<Program> weaken(const Frame& frame, size_t dependency, Weakening w
 std::vector<size_t> sampled_dependencies(const spec::RenderPass& pass);
 
 // The frame without each thing that it rests on: its dependencies, or else an implicit one or rasterization order.
-// Only those are given whose race can reach a checked cell.
+// If the race of any can reach a checked cell, only those are given.
 std::vector<Program> controls(const Frame& frame);
 
 // The frame with a pipeline barrier of the same masks in the place of each external dependency.

@@ -2,6 +2,7 @@
 #include "scenario/scenario.hpp"
 
 #include <array>
+#include <set>
 
 namespace vksubpass {
 namespace {
@@ -167,15 +168,16 @@ std::string_view flaw_in_resource(const Group& group, const Operation& operation
 std::string_view flaw_in_subpass(const Group& group) {
     const Scenario& scenario = group.scenario;
     const bool multisampled = is_multisampled(scenario, group.operations);
-    std::vector<uint32_t> colors, inputs, depths;
+    std::set<uint32_t> colors, inputs, depths;
     uint32_t results = 0, barriers = 0;
     for (const Operation& operation : group.operations) {
         const OperationType& type = *operation.type;
         barriers += type.place == Place::barrier;
         const bool target = type.use == Use::attachment || type.use == Use::feedback_loop;
-        std::vector<uint32_t>& role = !target ? inputs : type.medium == Medium::color ? colors : depths;
-        if ((target || type.use == Use::input_attachment) && std::ranges::count(role, operation.resource) == 0)
-            role.push_back(operation.resource);
+        if (target)
+            (type.medium == Medium::color ? colors : depths).insert(operation.resource);
+        else if (type.use == Use::input_attachment)
+            inputs.insert(operation.resource);
         const bool has_result = type.place == Place::subpass && !operation.joined &&
                                 (type.has_result() || (type.is_addressed() && scenario.targets != Targets::readers));
         results += has_result;
@@ -192,15 +194,12 @@ std::string_view flaw_in_subpass(const Group& group) {
     if (barriers > std::ranges::count_if(scenario.dependencies, is_self))
         return "a barrier lacks its self-dependency";
     for (const Operation& operation : group.operations) {
-        const auto is_among = [&](const std::vector<uint32_t>& role) {
-            return std::ranges::count(role, operation.resource) != 0;
-        };
-        if (operation.type->place == Place::barrier && operation.type->use != Use::none &&
-            !(is_among(inputs) && (is_among(colors) || is_among(depths))))
+        const uint32_t resource = operation.resource;
+        if (operation.type->use == Use::image_barrier &&
+            !(inputs.contains(resource) && (colors.contains(resource) || depths.contains(resource))))
             return "an image barrier needs an attachment that is both input and output";
-        const bool sampled =
-            operation.type->use == Use::sampled_image && needs_of(scenario, operation.resource).attached;
-        if (sampled && (!is_among(depths) || scenario.layouts == Layouts::general))
+        const bool sampled = operation.type->use == Use::sampled_image && needs_of(scenario, resource).attached;
+        if (sampled && (!depths.contains(resource) || scenario.layouts == Layouts::general))
             return "an attachment must not be used in another way during the pass";
     }
     return {};

@@ -129,8 +129,7 @@ std::vector<Hazard> each_operation(Boundary boundary) {
                              {"compute_buffer_write", "color_copy_write", "depth_copy_write", "structure_build"});
         if (boundary == Boundary::outgoing)
             return !is_named(second, {"compute_buffer_read", "color_copy_read", "depth_copy_read"});
-        // Any reader after a plain writer, any writer before a plain reader, and the other hazards among the plain
-        // ones.
+        // Any reader after a plain writer, any writer before a plain reader, and all pairs of plain ones.
         const auto is_plain = [](const OperationType& type) {
             return is_named(type, {"fragment_buffer_write", "vertex_buffer_read", "vertex_image_write",
                                    "fragment_sampled_read", "color_write", "color_input_read", "depth_early_write",

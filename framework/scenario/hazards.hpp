@@ -28,7 +28,7 @@ struct Hazard {
     [[nodiscard]] Scenario across(Dependency dependency = {}) const;
 };
 
-// The pair of that name. Throws std::invalid_argument where it has an obstacle.
+// The pair of the operations with those names. Throws std::invalid_argument where it has an obstacle.
 Hazard hazard(std::string_view first, std::string_view second, Boundary boundary = Boundary::subpasses);
 
 // Why the pair makes no case; empty if it makes one.

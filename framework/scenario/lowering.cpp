@@ -167,7 +167,7 @@ void Lowering::lower_pass(uint32_t index, std::span<const std::span<const Operat
     open_pass_.emplace(scenario_, frame, scenario_resources_, under_test_);
     const size_t begin = frame.commands.size();
     for (const auto& operations : subpasses) {
-        frame.commands.push_back({NextSubpass{}});
+        frame.commands.push_back({NextSubpass{}}); // the first is replaced below, once the attachments are known
         group_ = under_test_ ? operations : group_;
         pass().begin_subpass(group_);
         lower_operations(operations);

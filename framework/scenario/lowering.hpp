@@ -46,7 +46,7 @@ private:
     const Operation* operation_ = nullptr;
     const Operation* drawn_by_ = nullptr; // the last one that asked for its draw
     std::optional<PassBuilder> open_pass_;
-    bool under_test_ = false;
+    bool under_test_ = false; // the open pass is the scenario's own, and not that of a draw outside it
     uint32_t shared_target_ = nowhere;
 };
 

@@ -10,9 +10,10 @@ namespace vksubpass {
 class Lowering;
 struct Operation;
 
+// What kind of resource an operation works on. A structure is an acceleration structure.
 enum class Medium { none, buffer, color, depth, stencil, structure };
 
-// How an operation is connected to its resource.
+// How an operation is connected to its resource. The order matters: OperationType asks for ranges of these.
 enum class Use {
     none,
     storage_buffer,
@@ -31,9 +32,11 @@ enum class Use {
     host,
     build_input,
     structure,
+    image_barrier,
 };
 
 // What an operation does to the cells. Whatever a reader finds goes to a resource of its own, its result.
+// Those that write come last.
 enum class Effect {
     none,
     read,
@@ -103,11 +106,13 @@ std::span<const OperationType> operation_types();
 
 // The operation of that name in the table. Throws std::invalid_argument for an unknown one.
 Operation op(std::string_view name, uint32_t resource = 0);
+// Leaves alone an operation that cannot reach another pixel, so that it can be applied to a whole matrix.
 Operation mirrored(Operation operation);
 Operation shifted(Operation operation, int32_t shift);
 // "pipeline_barrier", "event" or "semaphore", or one of those with a 2. A semaphore has only the stages.
 Operation link(std::string_view name, spec::Scope src_scope, spec::Scope dst_scope);
 // Makes the operations one draw: its colour writes take what its reads find, under its depth and stencil tests.
+// A draw has one shader that matters, so its reads are input attachments, or else one access of a shader.
 std::vector<Operation> one_draw(std::vector<Operation> operations);
 
 // The families.

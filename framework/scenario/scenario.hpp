@@ -59,7 +59,7 @@ struct Dependency {
 enum class Spelling { rp1, rp2, barrier2 };
 
 enum class Layouts {
-    general,
+    general,      // no transitions
     optimal,      // each use has the layout made for it, and the pass makes the transitions between uses
     transitioned, // the pass also starts and ends in transfer layouts, whether or not a dependency covers that
     read_only,    // as optimal, but a depth or stencil test that does not write has a read-only layout
@@ -67,8 +67,13 @@ enum class Layouts {
 };
 
 // Which draws write a colour attachment for their result.
-enum class Targets { readers, separate, shared };
+enum class Targets {
+    readers,  // only those that read
+    separate, // also those whose shader stores, each to one of its own
+    shared,   // likewise, but all whose shader computes its addresses write the same one
+};
 
+// Each subpass in a secondary command buffer, or the pass apart from the work before and after it.
 enum class Recording { primary, secondary, split_buffers, split_submissions };
 
 struct Scenario {

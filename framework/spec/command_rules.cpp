@@ -9,12 +9,16 @@ namespace {
 // Whether a barrier lies inside a self-dependency is asked twice: with the benefit of each doubt, and without.
 struct Leniency {
     bool lenient;
-    Stages existing; // the stages that count
-    Accesses told_apart;
+    Stages existing;     // the stages that count
+    Accesses told_apart; // and the accesses
 };
 
 bool scope_covers(const Leniency& reading, Scope outer, Scope inner, Stages (*logical_scope)(Stages)) {
-    (reading.lenient ? inner.stages : outer.stages) = as_graphics(reading.lenient ? inner.stages : outer.stages);
+    // ALL_COMMANDS narrows on the side that favours the reading.
+    if (reading.lenient)
+        inner.stages = as_graphics(inner.stages);
+    else
+        outer.stages = as_graphics(outer.stages);
     // The order of other pipelines, which share DRAW_INDIRECT, plays no part in a subpass.
     const auto in_subpass = [&](Stages stages) {
         return logical_scope(stages) & expand_stages(stages | stage::all_graphics);

@@ -153,9 +153,11 @@ const Flags& flags_with(Feature feature) {
 Answer is_unknown(uint64_t unavailable, std::span<const FlagInfo> table) {
     if (unavailable == 0)
         return Answer::no;
-    for (const FlagInfo& flag : table)
-        unavailable &= flag.legacy.exists() ? ~flag.bit : ~uint64_t{0};
-    return answer(unavailable != 0) | Answer::maybe;
+    for (const FlagInfo& flag : table) {
+        if (flag.legacy.exists())
+            unavailable &= ~flag.bit;
+    }
+    return unavailable != 0 ? Answer::yes : Answer::maybe;
 }
 
 Answer lacks_feature(const Features& features, const StageFeature& row) {

@@ -13,8 +13,8 @@ struct Vocabulary {
     [[nodiscard]] Stages disabled_stages() const;
 
     Features features;
-    Scope legacy;
-    Scope wide;
+    Scope legacy; // in 32-bit masks
+    Scope wide;   // in 64-bit masks
     VkDependencyFlags dependency_flags = 0;
 };
 

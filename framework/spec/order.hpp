@@ -6,6 +6,7 @@
 
 namespace vksubpass::spec {
 
+// How much of the framebuffer an order holds for.
 enum class Extent { none, same_region, everywhere };
 
 struct Order {

@@ -238,9 +238,12 @@ private:
             writing_store |= described.store_op_of(aspect) != VK_ATTACHMENT_STORE_OP_NONE;
         }
         bool first = true, last = true;
-        for (uint32_t other = 0; other < pass_.subpasses.size(); ++other)
-            if (other != index && uses(other, attachment))
-                (other < index ? first : last) = false;
+        for (uint32_t other = 0; other < pass_.subpasses.size(); ++other) {
+            if (uses(other, attachment)) {
+                first = first && other >= index;
+                last = last && other <= index;
+            }
+        }
         return answer(target) & (answer((first && writing_load) || (last && writing_store)) | Answer::maybe);
     }
 

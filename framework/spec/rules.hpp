@@ -55,7 +55,7 @@ struct Reuse {
 // By the text of one release of the specification.
 Validity check(const RenderPass& pass, const Features& features, uint32_t max_views = 32,
                uint32_t release = modelled_release);
-// These three take the passes to be valid.
+// These three assume that the passes are valid.
 Validity check(const RenderPass& pass, const SubpassBarrier& barrier, const Features& features,
                uint32_t release = modelled_release);
 Validity check_begin(const RenderPass& pass, const Begin& begin);

@@ -17,6 +17,7 @@ constexpr Answer answer(bool value) {
 constexpr Answer agreement(bool first, bool second) {
     return first == second ? answer(first) : Answer::maybe;
 }
+// And, or and not. So `x & Answer::maybe` is at most maybe, and `x | Answer::maybe` at least that.
 constexpr Answer operator&(Answer left, Answer right) {
     return std::min(left, right);
 }

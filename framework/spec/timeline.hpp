@@ -98,15 +98,16 @@ struct Edge {
     Masks masks;
     VkDependencyFlags flags = 0;
     int32_t view_offset = 0;
-    Span first;
+    Span first; // where its two synchronization scopes lie
     Span second;
     uint32_t first_views = ~0U;
     uint32_t second_views = ~0U;
-    uint32_t resource = nowhere;
+    uint32_t resource = nowhere; // to which its access scopes are limited, if any
     uint32_t layers = all_layers;
     uint32_t pass = nowhere;             // that it belongs to, or was recorded in
     uint32_t attachment_index = nowhere; // whose transition an implicit one exists for
 
+    // Whether a scope takes in all that came before, or all that comes after, and so is not limited to a subpass.
     [[nodiscard]] bool starts_outside() const { return first.begin == 0; }
     [[nodiscard]] bool ends_outside() const { return second.end == nowhere; }
 };

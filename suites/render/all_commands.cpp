@@ -1,6 +1,6 @@
 // In a subpass dependency ALL_COMMANDS means ALL_GRAPHICS, in the structure's own masks and in a chained barrier.
-// - Each operation across the pipeline, with ALL_COMMANDS as source, destination and both, and ALL_GRAPHICS as their
-// twin.
+// - Each operation across the pipeline, with ALL_COMMANDS as source, destination and both, and with ALL_GRAPHICS as
+//   their twin.
 // - External dependencies, with it on the side of the subpass, and on the outside towards another render pass.
 // - It on the outside towards compute and transfers. Whether it narrows there is unclear, so what it orders only warns.
 #include "judges/scenario_suite.hpp"

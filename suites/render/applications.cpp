@@ -147,13 +147,12 @@ Scenario post_processing() {
 
 // Each draw reads the colour that the one before it left.
 Scenario programmable_blending() {
-    const Operation blend_in = input(0);
-    Operation blend_out = write(0);
-    blend_out.joined = true;
+    std::vector<Operation> draws = one_draw({input(0), write(0)});
+    draws.insert(draws.begin(), {write(0), op("image_barrier")});
     const Dependency self = {
         .src = 0, .dst = 0, .src_scope = color_writes, .dst_scope = input_reads, .flags = by_region};
     return {.attachments = {{.name = "color", .format = VK_FORMAT_R8G8B8A8_UNORM}},
-            .subpasses = {{write(0), op("image_barrier"), blend_in, blend_out}},
+            .subpasses = {draws},
             .dependencies = {self}};
 }
 

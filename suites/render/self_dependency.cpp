@@ -51,7 +51,7 @@ SUITE(self_dependency, "Pipeline barriers within a subpass order its draws.") {
                               {0, 0, color_write.type->scope, input_read.type->scope, by_region}}});
     }
 
-    // It forbids early fragment tests.
+    // Rasterization order for depth or stencil forbids early fragment tests, so these writes are late.
     for (const std::string aspect : {"color", "depth", "stencil"}) {
         const Hazard pair = hazard(aspect == "color" ? "color_write" : aspect + "_late_write", aspect + "_input_read");
         Scenario scenario = {.subpasses = {{pair.first, pair.second}}, .rasterization_order = true};

@@ -70,8 +70,7 @@ std::vector<Level> list_levels() {
                    .surrounding = layers,
                    .stands_alone = true,
                    .apply = [](Scenario& scenario, const Hazard& pair) {
-                       // A barrier is view-local, and a fixed-function stage reads the first view's layer in every
-                       // view.
+                       // A barrier is view-local, and a fixed-function stage reads layer 0 in every view.
                        const bool barrier = pair.boundary == Boundary::barrier;
                        const bool linear = pair.first.type->is_linear() || pair.second.type->is_linear();
                        scenario.view_masks.assign(scenario.subpasses.size(), barrier && linear ? 0b01 : 0b11);

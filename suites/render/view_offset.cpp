@@ -94,8 +94,10 @@ SUITE(view_offset, "View-local dependencies order each view with the one that vi
     const Operation buffer_write = op("fragment_buffer_write", 0), image_write = op("vertex_image_write", 1);
     const Operation buffer_read = op("vertex_buffer_read", 0), image_read = op("fragment_sampled_read", 1);
     const auto two = [&](Dependency first, int32_t first_shift, Dependency second, int32_t second_shift) {
-        first.src_scope = buffer_write.type->scope, first.dst_scope = buffer_read.type->scope;
-        second.src_scope = image_write.type->scope, second.dst_scope = image_read.type->scope;
+        first.src_scope = buffer_write.type->scope;
+        first.dst_scope = buffer_read.type->scope;
+        second.src_scope = image_write.type->scope;
+        second.dst_scope = image_read.type->scope;
         return in_views({.subpasses = {{buffer_write, image_write},
                                        {shifted(buffer_read, first_shift), shifted(image_read, second_shift)}},
                          .dependencies = {first, second}},

@@ -6,8 +6,8 @@
 namespace vksubpass::usage {
 namespace {
 
-Plan self(spec::Stages before, spec::Stages after, VkDependencyFlags flags) {
-    return {{{0, 0, {{before}, {after}}, flags}}};
+Plan self(spec::Stages src, spec::Stages dst, VkDependencyFlags flags) {
+    return {{{0, 0, {{src}, {dst}}, flags}}};
 }
 
 void graphics_stages_only(Cases& cases) {
@@ -44,14 +44,14 @@ void self_dependencies(Cases& cases) {
         .valid("forward_in_framebuffer_space_global", {{{0, 1, {{fragment}, {fragment}}}}});
     for (const VkDependencyFlags flags : {VkDependencyFlags{0}, by_region}) {
         cases.about(self(fragment, flags == 0 ? fragment : vertex, flags));
-        for (const spec::Stages before : masks)
-            for (const spec::Stages after : masks)
+        for (const spec::Stages src : masks)
+            for (const spec::Stages dst : masks)
                 // Leaving framebuffer space is wrong with either flag, and is tried by region only.
-                if (flags != 0 || (before & stage::framebuffer_space) == 0 ||
-                    (after & ~(stage::framebuffer_space | stage::bottom_of_pipe)) == 0)
-                    cases.cell("self_" + stage_word(before) + "_to_" + stage_word(after) +
+                if (flags != 0 || (src & stage::framebuffer_space) == 0 ||
+                    (dst & ~(stage::framebuffer_space | stage::bottom_of_pipe)) == 0)
+                    cases.cell("self_" + stage_word(src) + "_to_" + stage_word(dst) +
                                    (flags == 0 ? "_global" : "_by_region"),
-                               self(before, after, flags));
+                               self(src, dst, flags));
     }
 }
 

@@ -16,7 +16,7 @@ spec::Masks masks_of(const Operation& link) {
 void lower_subpass_barrier(Lowering& lowering, const Operation& operation) {
     const spec::Dependency& allowed = lowering.pass().next_self_dependency();
     PipelineBarrier barrier = {.legacy = is_legacy(operation), .masks = allowed.effective(), .flags = allowed.flags};
-    if (operation.type->use != Use::none) {
+    if (operation.type->use == Use::image_barrier) {
         const VkImageLayout layout = lowering.layout_of(operation.resource);
         barrier.memory_barrier = false;
         barrier.image_barriers = {{.resource = operation.resource,
@@ -52,7 +52,7 @@ void add_synchronization_operations(OperationTable& table) {
             {.name = name + "2", .use = use, .place = place, .features = {Feature::synchronization2}, .lower = lower});
     };
     add_both("barrier", Place::barrier, Use::none, lower_subpass_barrier);
-    add_both("image_barrier", Place::barrier, Use::transfer, lower_subpass_barrier);
+    add_both("image_barrier", Place::barrier, Use::image_barrier, lower_subpass_barrier);
     add_both("pipeline_barrier", Place::link, Use::none, lower_pipeline_barrier);
     add_both("event", Place::link, Use::none, lower_event);
     add_both("semaphore", Place::link, Use::none, lower_semaphore);
