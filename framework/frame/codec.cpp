@@ -47,11 +47,11 @@ int64_t read_name(std::string_view word, const Context& context, const spec::Enu
 } // namespace
 
 Context Context::at(std::string_view key) const {
-    return {path.empty() ? std::string(key) : fmt::format("{}.{}", path, key), names};
+    return {.path = path.empty() ? std::string(key) : fmt::format("{}.{}", path, key), .names = names};
 }
 
 Context Context::at(size_t index) const {
-    return {fmt::format("{}[{}]", path, index), names};
+    return {.path = fmt::format("{}[{}]", path, index), .names = names};
 }
 
 void Context::refuse(const std::string& why) const {

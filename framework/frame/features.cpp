@@ -86,7 +86,7 @@ private:
     void add(const NextSubmission& next) {
         add_if(!next.legacy, synchronization2);
         if (next.wait_stages != 0)
-            add_scopes({{next.signal_stages}, {next.wait_stages}}, next.legacy);
+            add_scopes({.src = {next.signal_stages}, .dst = {next.wait_stages}}, next.legacy);
     }
 
     template <class Other>

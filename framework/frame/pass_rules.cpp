@@ -55,8 +55,7 @@ void check_roles(const Complainer& complainer, const spec::RenderPass& pass, uin
     }
 }
 
-// The roles of one attachment go together. `used` has the attachments of earlier subpasses, and gains those of this
-// one.
+// The roles of one attachment go together. `used` has those of the subpasses so far.
 void check_references(const Complainer& complainer, const spec::RenderPass& pass, const spec::Subpass& subpass,
                       std::vector<bool>& used) {
     const std::vector<spec::Reference> all = subpass.references();

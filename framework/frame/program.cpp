@@ -98,7 +98,8 @@ private:
     }
 
     void add_fill() {
-        PipelineBarrier before = {.masks = {{stage::top_of_pipe}, filling}}, after = {.masks = {filling, everything}};
+        PipelineBarrier before = {.masks = {.src = {stage::top_of_pipe}, .dst = filling}};
+        PipelineBarrier after = {.masks = {.src = filling, .dst = everything}};
         std::vector<Command::Action> fills;
         bool builds = false, host_reads_density_map = false;
         for (uint32_t index = 0; index < frame_.resources.size(); ++index) {
@@ -107,8 +108,14 @@ private:
                 continue;
             if (frame_.is_image(index)) {
                 constexpr VkImageLayout filled_in = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
-                before.image_barriers.push_back({index, all_aspects(index), VK_IMAGE_LAYOUT_UNDEFINED, filled_in});
-                after.image_barriers.push_back({index, all_aspects(index), filled_in, resource.layout});
+                before.image_barriers.push_back({.resource = index,
+                                                 .aspects = all_aspects(index),
+                                                 .old_layout = VK_IMAGE_LAYOUT_UNDEFINED,
+                                                 .new_layout = filled_in});
+                after.image_barriers.push_back({.resource = index,
+                                                .aspects = all_aspects(index),
+                                                .old_layout = filled_in,
+                                                .new_layout = resource.layout});
             }
             for (const VkImageAspectFlags aspect : each_aspect(resource.aspects)) {
                 if (resource.type == Resource::Type::acceleration_structure)
@@ -126,16 +133,17 @@ private:
             add({std::move(fill), "the fill"});
         if (builds)
             add({PipelineBarrier{
-                .masks = {{stage::acceleration_structure_build, memory::acceleration_structure_write}, everything}}});
+                .masks = {.src = {stage::acceleration_structure_build, memory::acceleration_structure_write},
+                          .dst = everything}}});
         add({after});
         if (host_reads_density_map) {
-            add({PipelineBarrier{.masks = {any_write, {stage::host, memory::host_read}}}});
+            add({PipelineBarrier{.masks = {.src = any_write, .dst = {stage::host, memory::host_read}}}});
             add({WaitOnHost{}});
         }
     }
 
     void add_readback() {
-        PipelineBarrier before = {.masks = {any_write, {stage::transfer, memory::transfer_read}}};
+        PipelineBarrier before = {.masks = {.src = any_write, .dst = {stage::transfer, memory::transfer_read}}};
         std::vector<Command> reads;
         for (uint32_t index = 0; index < frame_.resources.size(); ++index) {
             const Resource& resource = frame_.resources[index];
@@ -145,8 +153,10 @@ private:
                 const VkImageAspectFlags aspects = all_aspects(index);
                 const bool apart = std::popcount(aspects) == 2 && layouts_[2 * index] != layouts_[2 * index + 1];
                 for (const VkImageAspectFlags part : apart ? each_aspect(aspects) : std::span(&aspects, 1))
-                    before.image_barriers.push_back(
-                        {index, part, layouts_[plane_of(index, part)], VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL});
+                    before.image_barriers.push_back({.resource = index,
+                                                     .aspects = part,
+                                                     .old_layout = layouts_[plane_of(index, part)],
+                                                     .new_layout = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL});
             }
             for (const VkImageAspectFlags aspect : each_aspect(resource.aspects))
                 reads.push_back({ReadBack{.resource = index, .aspect = aspect},

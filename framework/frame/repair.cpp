@@ -15,7 +15,7 @@ void add_remedy(std::vector<spec::Dependency>& added, const spec::Dependency& re
         added, [&](const spec::Dependency& one) { return one.src == remedy.src && one.dst == remedy.dst; });
     if (same == added.end())
         same = added.insert(added.end(), {.src = remedy.src, .dst = remedy.dst});
-    same->masks = {same->masks.src | remedy.effective().src, same->masks.dst | remedy.effective().dst};
+    same->masks = {.src = same->masks.src | remedy.effective().src, .dst = same->masks.dst | remedy.effective().dst};
 }
 
 spec::Dependency spelled(spec::Dependency dependency, bool chained) {

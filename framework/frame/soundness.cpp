@@ -31,7 +31,7 @@ class Tracker {
 public:
     Tracker(const Program& program, const FrameTimeline& timeline, std::span<const spec::UnclearRace> races)
         : program_(program), frame_(program.frame()), timeline_(timeline),
-          planes_(program.plane_count(), {.undefined = {~0U, ~0U}}) {
+          planes_(program.plane_count(), {.undefined = {.inside = ~0U, .outside = ~0U}}) {
         for (const spec::UnclearRace& race : races)
             add_doubts(timeline.events()[race.first], timeline.events()[race.second], race.points);
     }
@@ -55,19 +55,25 @@ private:
         const uint32_t layers = one_plane ? first.layers & second.layers : ~0U;
         const spec::Event& reader = first.writes ? second : first;
         if (!reader.writes && reader.origin == Origin::command) {
-            doubts_.push_back({reader.resource, layers, {reader.position, reader.position + 1}, points});
+            doubts_.push_back({.plane = reader.resource,
+                               .layers = layers,
+                               .positions = {.begin = reader.position, .end = reader.position + 1},
+                               .points = points});
             return;
         }
-        doubts_.push_back({first.resource, layers, {first.position}, points});
+        doubts_.push_back(
+            {.plane = first.resource, .layers = layers, .positions = {.begin = first.position}, .points = points});
         if (!one_plane)
-            doubts_.push_back({second.resource, layers, {first.position}, points});
+            doubts_.push_back(
+                {.plane = second.resource, .layers = layers, .positions = {.begin = first.position}, .points = points});
     }
 
     [[nodiscard]] Certainty as_read(uint32_t plane, uint32_t position) const {
         Certainty seen = planes_[plane];
         for (const Doubt& doubt : doubts_) {
             if (doubt.plane == plane && doubt.positions.contains(position)) {
-                seen.unclear = {seen.unclear.inside | doubt.layers, seen.unclear.outside | doubt.layers};
+                seen.unclear = {.inside = seen.unclear.inside | doubt.layers,
+                                .outside = seen.unclear.outside | doubt.layers};
                 merge(seen.points, doubt.points);
             }
         }
@@ -80,7 +86,7 @@ private:
         Certainty& plane = planes_[event.resource];
         if (event.writes) {
             for (const uint32_t alias : timeline_.aliases_of(event.resource))
-                planes_[alias].undefined = {~0U, ~0U};
+                planes_[alias].undefined = {.inside = ~0U, .outside = ~0U};
         }
         if (event.discards) {
             plane.undefined.inside |= event.layers;

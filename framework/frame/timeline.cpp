@@ -53,7 +53,7 @@ public:
     uint32_t operator()(const PipelineBarrier& command) {
         std::vector<spec::Barrier> barriers;
         if (command.memory_barrier || command.image_barriers.empty()) {
-            const spec::Masks execution = {{command.masks.src.stages}, {command.masks.dst.stages}};
+            const spec::Masks execution = {.src = {command.masks.src.stages}, .dst = {command.masks.dst.stages}};
             barriers.push_back({.masks = command.memory_barrier ? command.masks : execution, .flags = command.flags});
         }
         for (const ImageBarrier& image : command.image_barriers) {

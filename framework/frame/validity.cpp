@@ -108,7 +108,7 @@ private:
         else if (const auto* set = step.as<SetEvent>())
             check_scopes(set->masks, set->legacy, false);
         else if (const auto* next = step.as<NextSubmission>(); next != nullptr && next->wait_stages != 0)
-            check_scopes({{next->signal_stages}, {next->wait_stages}}, next->legacy, false);
+            check_scopes({.src = {next->signal_stages}, .dst = {next->wait_stages}}, next->legacy, false);
         else if (const auto* draw = step.as<Draw>())
             check_draw(step, *draw);
     }

@@ -9,7 +9,7 @@ namespace vksubpass {
 namespace {
 
 constexpr spec::Accesses any_access = memory::memory_read | memory::memory_write;
-constexpr spec::Masks empty_masks = {{stage::top_of_pipe}, {stage::bottom_of_pipe}};
+constexpr spec::Masks empty_masks = {.src = {stage::top_of_pipe}, .dst = {stage::bottom_of_pipe}};
 
 // Calls a function with each barrier command that has the masks of a self-dependency, in its subpass.
 template <class Visit>

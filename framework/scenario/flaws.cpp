@@ -265,11 +265,13 @@ std::string_view flaw(const Scenario& scenario) {
         }
     }
     const uint32_t layers = scenario.layer_count();
-    std::string_view found = flaw_in({scenario, layers, external, scenario.before});
+    std::string_view found =
+        flaw_in({.scenario = scenario, .layers = layers, .subpass = external, .operations = scenario.before});
     for (uint32_t subpass = 0; subpass < scenario.subpasses.size() && found.empty(); ++subpass)
-        found = flaw_in({scenario, layers, subpass, scenario.subpasses[subpass]});
+        found = flaw_in(
+            {.scenario = scenario, .layers = layers, .subpass = subpass, .operations = scenario.subpasses[subpass]});
     if (found.empty())
-        found = flaw_in({scenario, layers, external, scenario.after});
+        found = flaw_in({.scenario = scenario, .layers = layers, .subpass = external, .operations = scenario.after});
     return found.empty() ? flaw_in_pass(scenario, layers) : found;
 }
 

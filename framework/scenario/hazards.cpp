@@ -55,7 +55,7 @@ bool is_worth_running_outside(const Hazard& pair) {
     const OperationType& inside = *(pair.boundary == Boundary::incoming ? pair.second : pair.first).type;
     const bool covered_incoming = outside.is_attachment() && pair.boundary == Boundary::outgoing;
     return inside.is_attachment() && !covered_incoming &&
-           !obstacle({pair.first, pair.second, Boundary::subpasses}).empty();
+           !obstacle({.first = pair.first, .second = pair.second, .boundary = Boundary::subpasses}).empty();
 }
 
 } // namespace
@@ -82,7 +82,7 @@ Scenario Hazard::across(Dependency dependency) const {
 }
 
 Hazard hazard(std::string_view first, std::string_view second, Boundary boundary) {
-    const Hazard pair = {op(first), op(second), boundary};
+    const Hazard pair = {.first = op(first), .second = op(second), .boundary = boundary};
     if (const std::string_view reason = obstacle(pair); !reason.empty())
         throw std::invalid_argument(pair.name() + ": " + std::string(reason));
     return pair;
@@ -111,7 +111,7 @@ std::vector<Hazard> hazards(Boundary boundary) {
     std::vector<Hazard> pairs;
     for (const OperationType& first : operation_types()) {
         for (const OperationType& second : operation_types()) {
-            const Hazard pair = {{&first}, {&second}, boundary};
+            const Hazard pair = {.first = {.type = &first}, .second = {.type = &second}, .boundary = boundary};
             if (obstacle(pair).empty() && (!crosses || is_worth_running_outside(pair)))
                 pairs.push_back(pair);
         }

@@ -23,7 +23,7 @@ struct Hazard {
     }
     [[nodiscard]] bool on_attachment() const { return first.type->is_attachment() || second.type->is_attachment(); }
     // The same with the second operation reaching across the target, where it can.
-    [[nodiscard]] Hazard distant() const { return {first, mirrored(second), boundary}; }
+    [[nodiscard]] Hazard distant() const { return {.first = first, .second = mirrored(second), .boundary = boundary}; }
     // The two operations on either side of the boundary, and the dependency, whose src and dst are set here.
     [[nodiscard]] Scenario across(Dependency dependency = {}) const;
 };

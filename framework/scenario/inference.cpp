@@ -85,11 +85,11 @@ Scenario complete(Scenario scenario) {
     std::vector<OpenMasks> open; // the dependencies, then the links before the pass, then those after it
     open.reserve(scenario.dependencies.size());
     for (Dependency& dependency : scenario.dependencies)
-        open.push_back({&dependency.src_scope, &dependency.dst_scope});
+        open.push_back({.src_place = &dependency.src_scope, .dst_place = &dependency.dst_scope});
     const auto add_links = [&](std::vector<Operation>& operations) {
         for (Operation& operation : operations) {
             if (operation.type->place == Place::link)
-                open.push_back({&operation.masks.src, &operation.masks.dst});
+                open.push_back({.src_place = &operation.masks.src, .dst_place = &operation.masks.dst});
         }
         return open.size();
     };
@@ -111,7 +111,9 @@ Scenario complete(Scenario scenario) {
         const spec::Event& first = timeline.events()[race.first];
         const spec::Event& second = timeline.events()[race.second];
         const spec::Masks masks = spec::masks_between(first, second);
-        const Path path = {wishes, subpass_of(timeline, first, true), subpass_of(timeline, second, false)};
+        const Path path = {.dependencies = wishes,
+                           .from = subpass_of(timeline, first, true),
+                           .to = subpass_of(timeline, second, false)};
         for (size_t index = 0; index < open.size(); ++index) {
             const bool is_link = index >= wishes.size();
             const bool crossed = (index < first_link_after ? path.from : path.to) == external;

@@ -27,7 +27,7 @@ bool permits_legacy_barrier(const Scenario& scenario, const Dependency& dependen
 spec::Dependency spell(const Scenario& scenario, const Dependency& dependency) {
     spec::Dependency spelled = {.src = dependency.src,
                                 .dst = dependency.dst,
-                                .masks = {dependency.src_scope, dependency.dst_scope},
+                                .masks = {.src = dependency.src_scope, .dst = dependency.dst_scope},
                                 .flags = dependency.flags,
                                 .view_offset = dependency.view_offset};
     const bool chained = scenario.spelling == Spelling::barrier2 && dependency.chain != Chain::nothing;

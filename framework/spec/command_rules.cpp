@@ -49,8 +49,9 @@ bool covers(const Leniency& reading, const Dependency& dependency, const Masks& 
 
 // Counts only the stages and accesses that the device has.
 Leniency lenient_reading(const Vocabulary& device, std::span<const Masks> barriers) {
-    Leniency reading{true, certain_stages(stage::all_graphics) & ~device.disabled_stages(),
-                     device.wide.accesses & ~memory::shader_read};
+    Leniency reading{.lenient = true,
+                     .existing = certain_stages(stage::all_graphics) & ~device.disabled_stages(),
+                     .told_apart = device.wide.accesses & ~memory::shader_read};
 
     for (const Masks& masks : barriers)
         reading.existing |=
@@ -66,7 +67,7 @@ Answer permitted(const RenderPass& pass, const SubpassBarrier& command, const Vo
         if (dependency.src == command.subpass && dependency.dst == command.subpass &&
             (dependency.flags & ~command.flags & (by_region | view_local)) == 0)
             candidates.push_back(&dependency);
-    const Leniency strict{false, ~Stages{0}, ~Accesses{0}};
+    const Leniency strict{.lenient = false, .existing = ~Stages{0}, .told_apart = ~Accesses{0}};
     const Leniency lenient = lenient_reading(device, barriers);
     const bool whole = std::ranges::any_of(candidates, [&](const Dependency* dependency) {
         // The rule does not name DEVICE_GROUP, but with it the barrier's scopes take in other devices' work.
@@ -99,11 +100,13 @@ void check_barrier_masks(Ruling& ruling, const SubpassBarrier& command, const Vo
     };
     const Names& names = by_kind[static_cast<size_t>(command.kind)];
     const auto check_side = [&](std::string_view side, Scope scope, std::string_view support_rule) {
-        const MaskSite site{side, Answer::maybe};
+        const MaskSite site{.side = side, .narrows = Answer::maybe};
         if (!command.legacy)
             return check_wide_masks(ruling, device, scope, site, names.wide);
         check_legacy_masks(ruling, device, scope, site,
-                           {"vkCmdPipelineBarrier", names.legacy, "vkCmdPipelineBarrier-" + std::string(support_rule)});
+                           {.stages = "vkCmdPipelineBarrier",
+                            .accesses = names.legacy,
+                            .support_rule = "vkCmdPipelineBarrier-" + std::string(support_rule)});
         ruling.add(needs_ray_query(scope, ruling.release()) & answer(!device.features.has(Feature::rayQuery)),
                    "vkCmdPipelineBarrier-", side, "AccessMask-06257");
     };
@@ -130,11 +133,11 @@ Dependency meaning_of(const Dependency& dependency) {
                                    : Scope{expand_stages(stages), expand_accesses(scope.accesses)};
     };
     const Masks& masks = dependency.effective();
-    return {dependency.src,
-            dependency.dst,
-            {plain(masks.src, first_scope), plain(masks.dst, second_scope)},
-            dependency.flags,
-            dependency.view_offset};
+    return {.src = dependency.src,
+            .dst = dependency.dst,
+            .masks = {.src = plain(masks.src, first_scope), .dst = plain(masks.dst, second_scope)},
+            .flags = dependency.flags,
+            .view_offset = dependency.view_offset};
 }
 
 bool means_no_more(const RenderPass& pass, const RenderPass& other) {

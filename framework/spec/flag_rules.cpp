@@ -105,8 +105,9 @@ const AccessInfo& access_info(Accesses access) {
         std::array<AccessInfo, 64> infos;
         for (const FlagInfo& flag : access_table()) {
             const auto* rule = std::ranges::find(access_rules, access_names(flag.bit), &AccessRule::access);
-            infos[std::countr_zero(flag.bit)] = {flag.supported_by != 0 ? flag.supported_by : ~Stages{0},
-                                                 rule != std::end(access_rules) ? rule : nullptr};
+            infos[std::countr_zero(flag.bit)] = {.supported_by =
+                                                     flag.supported_by != 0 ? flag.supported_by : ~Stages{0},
+                                                 .rule = rule != std::end(access_rules) ? rule : nullptr};
         }
         return infos;
     }();
@@ -142,8 +143,10 @@ const Flags& flags_with(Feature feature) {
         const auto scope = [&](bool wide) {
             return Scope{available(stage_table(), wide, extensions), available(access_table(), wide, extensions)};
         };
-        flags = {scope(false), scope(true),
-                 static_cast<VkDependencyFlags>(available(dependency_flag_table(), false, extensions))};
+        flags = {.legacy = scope(false),
+                 .wide = scope(true),
+                 .dependency_flags =
+                     static_cast<VkDependencyFlags>(available(dependency_flag_table(), false, extensions))};
     }
     return *flags;
 }

@@ -144,7 +144,8 @@ std::optional<MultiviewCounts> RenderPass::multiview_info() const {
         return multiview_counts;
     if (correlation_masks.empty() && all_views() == 0 && std::ranges::none_of(dependencies, &Dependency::view_offset))
         return std::nullopt;
-    return MultiviewCounts{static_cast<uint32_t>(subpasses.size()), static_cast<uint32_t>(dependencies.size())};
+    return MultiviewCounts{.subpasses = static_cast<uint32_t>(subpasses.size()),
+                           .dependencies = static_cast<uint32_t>(dependencies.size())};
 }
 
 VkImageAspectFlags aspects_of(VkFormat format) {

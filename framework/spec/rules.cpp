@@ -145,8 +145,9 @@ private:
     }
 
     void check_side(std::string_view side, uint32_t subpass, Scope scope, bool wide, std::string_view support_rule) {
-        const MaskSite site{side, subpass == external || !knows_all_commands() ? Answer::maybe : Answer::yes};
-        LegacyOwner owner{structure_, structure_, std::string(structure_)};
+        const MaskSite site{.side = side,
+                            .narrows = subpass == external || !knows_all_commands() ? Answer::maybe : Answer::yes};
+        LegacyOwner owner{.stages = structure_, .accesses = structure_, .support_rule = std::string(structure_)};
         owner.support_rule.append("-").append(side).append("AccessMask-").append(support_rule);
         if (wide)
             check_wide_masks(ruling_, device_, scope, site, "VkMemoryBarrier2", &owner);

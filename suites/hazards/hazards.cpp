@@ -56,8 +56,9 @@ private:
             for (const Partners* partners :
                  {partner_outside ? &outer_readers : &readers, partner_outside ? &outer_writers : &writers}) {
                 for (const std::string_view name : *partners) {
-                    const Hazard pair =
-                        comes_first ? Hazard{operation, op(name), boundary} : Hazard{op(name), operation, boundary};
+                    const Hazard pair = comes_first
+                                            ? Hazard{.first = operation, .second = op(name), .boundary = boundary}
+                                            : Hazard{.first = op(name), .second = operation, .boundary = boundary};
                     if (obstacle(pair).empty()) {
                         pairs_.emplace(std::string(prefix) + pair.name(), pair);
                         break;

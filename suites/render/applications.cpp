@@ -171,15 +171,16 @@ struct Application {
 };
 
 std::vector<Application> applications() {
+    constexpr bool with_large_case = true;
     std::vector<Application> all = {{"khronos_depth_to_input", khronos_depth_to_input()},
                                     {"khronos_color_to_input", khronos_color_to_input()},
                                     {"khronos_shared_depth", khronos_shared_depth()},
                                     {"khronos_swapchain", khronos_swapchain()},
                                     {"swapchain_with_shared_depth", swapchain_with_shared_depth()},
-                                    {"deferred", deferred(), true},
+                                    {"deferred", deferred(), with_large_case},
                                     {"forward_msaa", forward_msaa()},
                                     {"shadow_map", shadow_map()},
-                                    {"post_processing", post_processing(), true},
+                                    {"post_processing", post_processing(), with_large_case},
                                     {"programmable_blending", programmable_blending()},
                                     {"stereo", stereo()}};
     for (Application& application : all)

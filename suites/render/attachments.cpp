@@ -133,15 +133,18 @@ void add_read_only_depth(ScenarioList& list) {
             store_op::store);
         add("then_written", {.subpasses = {{test}, {write}}, .dependencies = {local(0, 1)}}, store_op::store);
         add("test_and_sample",
-            {.before = {write}, .subpasses = {{test, mirrored(sample)}}, .dependencies = {{external, 0}}},
+            {.before = {write}, .subpasses = {{test, mirrored(sample)}}, .dependencies = {{.src = external, .dst = 0}}},
             store_op::none);
         add("test_and_sample_in_one_draw",
-            {.before = {write}, .subpasses = {one_draw({test, sample})}, .dependencies = {{external, 0}}},
+            {.before = {write}, .subpasses = {one_draw({test, sample})}, .dependencies = {{.src = external, .dst = 0}}},
             store_op::none);
         add("sample_then_written_outside",
-            {.subpasses = {{test, sample}}, .after = {write}, .dependencies = {{0, external}}}, store_op::none);
+            {.subpasses = {{test, sample}}, .after = {write}, .dependencies = {{.src = 0, .dst = external}}},
+            store_op::none);
         add("in_two_unordered_subpasses",
-            {.before = {write}, .subpasses = {{test}, {input}}, .dependencies = {{external, 0}, {external, 1}}},
+            {.before = {write},
+             .subpasses = {{test}, {input}},
+             .dependencies = {{.src = external, .dst = 0}, {.src = external, .dst = 1}}},
             store_op::none);
     }
 }
@@ -166,7 +169,7 @@ void add_shared_memory(ScenarioList& list) {
         second.memory_of = 0;
         write.resource = read.resource = 1;
         return with({.subpasses = {{op("color_write")}, {op("color_input_read")}, {write}, {read}},
-                     .dependencies = {local(0, 1), {1, 2}, local(2, 3)}},
+                     .dependencies = {local(0, 1), {.src = 1, .dst = 2}, local(2, 3)}},
                     {first, second});
     };
     const Operation write = op("color_write"), read = op("color_input_read");
@@ -180,7 +183,7 @@ void add_shared_memory(ScenarioList& list) {
         list.add("memory_taken_over_from_" + earlier, {.attachments = {{}, {.load_op = load_op::clear, .memory_of = 0}},
                                                        .before = {op(earlier)},
                                                        .subpasses = {{op("color_write", 1)}},
-                                                       .dependencies = {{external, 0}},
+                                                       .dependencies = {{.src = external, .dst = 0}},
                                                        .layouts = Layouts::optimal});
 }
 

@@ -44,13 +44,13 @@ SUITE(by_region, "By-region dependencies order a pixel with itself, and global o
     }
 
     const spec::Scope stored = op("fragment_buffer_write").type->scope, loaded = op("fragment_buffer_read").type->scope;
-    const Dependency local = {0,
-                              1,
-                              op("color_write").type->scope,
-                              {stage::fragment_shader | stage::color_attachment_output,
-                               memory::input_attachment_read | memory::color_attachment_write},
-                              by_region};
-    const Dependency global = {0, 1, stored, loaded};
+    const Dependency local = {.src = 0,
+                              .dst = 1,
+                              .src_scope = op("color_write").type->scope,
+                              .dst_scope = {stage::fragment_shader | stage::color_attachment_output,
+                                            memory::input_attachment_read | memory::color_attachment_write},
+                              .flags = by_region};
+    const Dependency global = {.src = 0, .dst = 1, .src_scope = stored, .dst_scope = loaded};
     const std::vector<std::vector<Operation>> both = {
         {op("color_write", 0), op("fragment_buffer_write", 1)},
         {op("color_input_read", 0), mirrored(op("fragment_buffer_read", 1))}};
@@ -62,10 +62,12 @@ SUITE(by_region, "By-region dependencies order a pixel with itself, and global o
                                                .dependencies = {{.src = 0, .dst = 1, .flags = by_region},
                                                                 {.src = 1, .dst = 2, .flags = by_region},
                                                                 {.src = 0, .dst = 2}}});
-    add_tiled("chain",
-              {.subpasses = {{op("fragment_buffer_write")}, {op("color_write", 1)}, {op("fragment_buffer_read")}},
-               .dependencies = {{0, 1, stored, {stage::fragment_shader}, by_region},
-                                {1, 2, {stage::fragment_shader}, loaded, by_region}}});
+    add_tiled(
+        "chain",
+        {.subpasses = {{op("fragment_buffer_write")}, {op("color_write", 1)}, {op("fragment_buffer_read")}},
+         .dependencies = {
+             {.src = 0, .dst = 1, .src_scope = stored, .dst_scope = {stage::fragment_shader}, .flags = by_region},
+             {.src = 1, .dst = 2, .src_scope = {stage::fragment_shader}, .dst_scope = loaded, .flags = by_region}}});
 
     // As in Khronos's own examples.
     for (const std::string aspect : {"color", "depth"}) {

@@ -21,29 +21,37 @@ SUITE(detours, "Hazards that another command buffer, reader or subpass stands in
     const Operation store = op("fragment_buffer_write"), load = op("vertex_buffer_read");
     add("second_reader",
         {.subpasses = {{store}, {op("fragment_uniform_read")}, {load}},
-         .dependencies = {{0, 1}, {1, 2, fragment, vertex}, {0, 2, store.type->scope, load.type->scope}}});
+         .dependencies = {{.src = 0, .dst = 1},
+                          {.src = 1, .dst = 2, .src_scope = fragment, .dst_scope = vertex},
+                          {.src = 0, .dst = 2, .src_scope = store.type->scope, .dst_scope = load.type->scope}}});
     add("arguments_rewritten",
         {.subpasses = {{op("indirect_read")}, {op("vertex_buffer_write")}, {op("indirect_read")}},
-         .dependencies = {{0, 1}, {1, 2}}});
+         .dependencies = {{.src = 0, .dst = 1}, {.src = 1, .dst = 2}}});
 
     const Operation draw = op("color_write"), input = op("color_input_read");
     const auto empty = [](uint32_t src, uint32_t dst) {
-        return Dependency{src, dst, {stage::top_of_pipe}, {stage::bottom_of_pipe}};
+        return Dependency{
+            .src = src, .dst = dst, .src_scope = {stage::top_of_pipe}, .dst_scope = {stage::bottom_of_pipe}};
     };
     const auto add_optimal = [&](std::string name, Scenario scenario) {
         scenario.layouts = Layouts::optimal;
         add(std::move(name), std::move(scenario));
     };
     add_optimal("transition_past_preserving",
-                {.subpasses = {{draw}, {}, {input}}, .dependencies = {{0, 2}, empty(0, 1), empty(1, 2)}});
-    add_optimal("transition_after_joining", {.subpasses = {{input}, {}, {}, {draw}},
-                                             .dependencies = {empty(0, 2), empty(1, 2), empty(2, 3), {0, 3}}});
+                {.subpasses = {{draw}, {}, {input}}, .dependencies = {{.src = 0, .dst = 2}, empty(0, 1), empty(1, 2)}});
+    add_optimal("transition_after_joining",
+                {.subpasses = {{input}, {}, {}, {draw}},
+                 .dependencies = {empty(0, 2), empty(1, 2), empty(2, 3), {.src = 0, .dst = 3}}});
     add_optimal("transition_for_two_readers", {.subpasses = {{draw}, {input}, {input}, {draw}},
-                                               .dependencies = {{0, 1}, {0, 2}, {1, 3}, {2, 3}, {0, 3}}});
+                                               .dependencies = {{.src = 0, .dst = 1},
+                                                                {.src = 0, .dst = 2},
+                                                                {.src = 1, .dst = 3},
+                                                                {.src = 2, .dst = 3},
+                                                                {.src = 0, .dst = 3}}});
     for (const std::string aspect : {"depth", "stencil"})
-        add_optimal(
-            "transition_after_" + aspect + "_test",
-            {.subpasses = {{op(aspect + "_late_test")}, {op(aspect + "_input_read")}}, .dependencies = {{0, 1}}});
+        add_optimal("transition_after_" + aspect + "_test",
+                    {.subpasses = {{op(aspect + "_late_test")}, {op(aspect + "_input_read")}},
+                     .dependencies = {{.src = 0, .dst = 1}}});
 }
 
 } // namespace vksubpass

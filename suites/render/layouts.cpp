@@ -47,7 +47,7 @@ SUITE(layouts, "Automatic layout transitions take their place within explicit an
     for (const OperationType& type : operation_types()) {
         if (type.use != Use::attachment && type.use != Use::input_attachment)
             continue;
-        const Operation use = {&type};
+        const Operation use = {.type = &type};
         const auto add_implicit = [&](const std::string& name, Scenario scenario) {
             add("implicit_" + name + type.name, with(std::move(scenario), Layouts::transitioned));
         };
@@ -59,7 +59,7 @@ SUITE(layouts, "Automatic layout transitions take their place within explicit an
             with({.before = {op("color_copy_write", 1)},
                   .subpasses = {{op("color_input_read", 1)}, {use}, {op("color_write", 2)}},
                   .after = {op("color_copy_read", 2)},
-                  .dependencies = {{external, 0}, {2, external}}},
+                  .dependencies = {{.src = external, .dst = 0}, {.src = 2, .dst = external}}},
                  Layouts::transitioned));
     }
 }

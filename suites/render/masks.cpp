@@ -49,8 +49,10 @@ SUITE(masks, "Compound stages and accesses order what their members do.") {
                          .dst_scope = {needed | stage::bottom_of_pipe, needed}}));
         // An empty dependency between the same subpasses takes nothing away.
         Scenario scenario = pair.across();
-        const Dependency none = {
-            scenario.dependencies[0].src, scenario.dependencies[0].dst, {stage::none}, {stage::none}};
+        const Dependency none = {.src = scenario.dependencies[0].src,
+                                 .dst = scenario.dependencies[0].dst,
+                                 .src_scope = {stage::none},
+                                 .dst_scope = {stage::none}};
         scenario.dependencies = {none, scenario.dependencies[0], none};
         add("between_none_" + pair.name(), scenario);
     }

@@ -28,11 +28,11 @@ SUITE(multisampling, "Dependencies order the samples of a pixel, and the resolve
         add_sampled("resolve_beside_depth_to_sampled", {.attachments = {resolved, sampled},
                                                         .subpasses = {scene},
                                                         .after = {mirrored(op("fragment_sampled_read"))},
-                                                        .dependencies = {{0, external}}});
+                                                        .dependencies = {{.src = 0, .dst = external}}});
         add_sampled("resolve_beside_depth_after_read", {.attachments = {resolved, sampled},
                                                         .before = {op("compute_sampled_read")},
                                                         .subpasses = {scene},
-                                                        .dependencies = {{external, 0}}});
+                                                        .dependencies = {{.src = external, .dst = 0}}});
         add_sampled("two_resolves_to_inputs",
                     {.subpasses = {{op("color_resolve_write", 0), op("color_resolve_write", 1)},
                                    one_draw({op("color_input_read", 0), op("color_input_read", 1)})},

@@ -47,8 +47,13 @@ SUITE(self_dependency, "Pipeline barriers within a subpass order its draws.") {
         const Operation color_write = op("color_write", 1), input_read = op("color_input_read", 1);
         add(barrier + "_twice",
             {.subpasses = {{vertex_write, op(barrier), fragment_read, color_write, op(barrier), input_read}},
-             .dependencies = {{0, 0, vertex_write.type->scope, fragment_read.type->scope},
-                              {0, 0, color_write.type->scope, input_read.type->scope, by_region}}});
+             .dependencies = {
+                 {.src = 0, .dst = 0, .src_scope = vertex_write.type->scope, .dst_scope = fragment_read.type->scope},
+                 {.src = 0,
+                  .dst = 0,
+                  .src_scope = color_write.type->scope,
+                  .dst_scope = input_read.type->scope,
+                  .flags = by_region}}});
     }
 
     // Rasterization order for depth or stencil forbids early fragment tests, so these writes are late.

@@ -36,7 +36,8 @@ Dependency local(uint32_t src, uint32_t dst, int32_t offset) {
 }
 
 Scenario offset_by(const Hazard& pair, int32_t offset, uint32_t source, uint32_t destination) {
-    const Hazard reaching = {pair.first, shifted(mirrored(pair.second), offset), pair.boundary};
+    const Hazard reaching = {
+        .first = pair.first, .second = shifted(mirrored(pair.second), offset), .boundary = pair.boundary};
     return in_views(reaching.across(local(0, 1, offset)), {source, destination});
 }
 
@@ -77,15 +78,17 @@ SUITE(view_offset, "View-local dependencies order each view with the one that vi
         if (!pair.first.type->is_linear())
             add_if_possible("plus1_" + pair.name(), offset_by(pair, 1, 0b10, 0b01));
         // A linear operation reads layer 0, whatever its view.
-        const Hazard back = {pair.first, shifted(pair.second, pair.second.type->is_linear() ? 0 : -1), pair.boundary};
+        const Hazard back = {.first = pair.first,
+                             .second = shifted(pair.second, pair.second.type->is_linear() ? 0 : -1),
+                             .boundary = pair.boundary};
         add_if_possible("minus1_" + pair.name(), in_views(back.across(local(0, 1, -1)), {0b01, 0b10}));
     }
 
     for (const Hazard& pair : pairs) {
         for (const int32_t shift : {-2, 1})
             add(fmt::format("global_{}_{}", signed_name(shift), pair.name()),
-                in_views(Hazard{pair.first, shifted(pair.second, shift)}.across(), {0b111, 0b111}));
-        const Scenario across_views = Hazard{pair.first, shifted(pair.second, 1)}.across();
+                in_views(Hazard{.first = pair.first, .second = shifted(pair.second, shift)}.across(), {0b111, 0b111}));
+        const Scenario across_views = Hazard{.first = pair.first, .second = shifted(pair.second, 1)}.across();
         add("global_disjoint_" + pair.name(), in_views(across_views, {0b10, 0b01}));
         add("global_narrowing_" + pair.name(), in_views(across_views, {0b111, 0b010}));
     }
@@ -103,8 +106,8 @@ SUITE(view_offset, "View-local dependencies order each view with the one that vi
                          .dependencies = {first, second}},
                         {0b111, 0b111});
     };
-    add("local_beside_global", two(local(0, 1, 1), 1, {0, 1}, -1));
-    add("global_beside_local", two({0, 1}, 1, local(0, 1, -1), -1));
+    add("local_beside_global", two(local(0, 1, 1), 1, {.src = 0, .dst = 1}, -1));
+    add("global_beside_local", two({.src = 0, .dst = 1}, 1, local(0, 1, -1), -1));
     add("opposite_offsets", two(local(0, 1, 1), 1, local(0, 1, -1), -1));
     add("offset0_beside_plus2", two(local(0, 1, 0), 0, local(0, 1, 2), 2));
     add("same_masks_two_offsets",

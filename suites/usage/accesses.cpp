@@ -26,17 +26,20 @@ void matrix_row(Cases& cases, const Side& side, spec::Stages stages, const std::
 
 void several_bits(Cases& cases, const Side& side) {
     constexpr spec::Accesses two = memory::shader_write | memory::color_attachment_write;
-    cases.invalid(side.name + "_one_of_two_accesses_unsupported", {{side.inside({stage::fragment_shader, two})}})
+    cases
+        .invalid(side.name + "_one_of_two_accesses_unsupported",
+                 {.dependencies = {side.inside({stage::fragment_shader, two})}})
         .valid(side.name + "_two_accesses_by_two_stages",
-               {{side.inside({stage::fragment_shader | stage::color_attachment_output, two})}});
+               {.dependencies = {side.inside({stage::fragment_shader | stage::color_attachment_output, two})}});
     cases.invalid(side.name + "_unsupported_access_beside_memory_write",
-                  {{side.inside({unsupported.stages, unsupported.accesses | memory::memory_write})}});
-    cases.invalid(side.name + "_access_supported_only_on_other_side",
-                  {{{0, 1, side.masks(unsupported, {stage::color_attachment_output})}}});
+                  {.dependencies = {side.inside({unsupported.stages, unsupported.accesses | memory::memory_write})}});
+    cases.invalid(
+        side.name + "_access_supported_only_on_other_side",
+        {.dependencies = {{.src = 0, .dst = 1, .masks = side.masks(unsupported, {stage::color_attachment_output})}}});
     cases.invalid(side.name + "_access_supported_only_in_other_dependency",
-                  {{side.inside({stage::color_attachment_output}), side.inside(unsupported)}});
+                  {.dependencies = {side.inside({stage::color_attachment_output}), side.inside(unsupported)}});
     cases.unclear(side.name + "_all_commands_beside_other_stage_with_transfer_write",
-                  {{side.inside({stage::all_commands | plain.stages, memory::transfer_write})}});
+                  {.dependencies = {side.inside({stage::all_commands | plain.stages, memory::transfer_write})}});
     // The table of supported accesses does not depend on features.
     cases.valid(side.name + "_all_graphics_with_transform_feedback_write_feature_off",
                 {.dependencies = {side.inside({stage::all_graphics, memory::transform_feedback_write})},
@@ -53,7 +56,7 @@ USAGE_SUITE(usage_accesses, "The layer reports exactly those accesses that no st
         rows.push_back(flag.bit);
     for (const spec::Stages stages : rows)
         for (const Side& side : sides)
-            matrix_row(cases.about({{side.inside(unsupported)}}), side, stages, accesses);
+            matrix_row(cases.about({.dependencies = {side.inside(unsupported)}}), side, stages, accesses);
     for (const Side& side : sides)
         several_bits(cases, side);
 }

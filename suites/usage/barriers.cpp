@@ -18,7 +18,7 @@ constexpr Masks feedback{{stage::color_attachment_output, memory::color_attachme
                          {stage::fragment_shader, memory::input_attachment_read}};
 
 Dependency self(Masks masks, VkDependencyFlags flags = 0, uint32_t subpass = 0) {
-    return {subpass, subpass, masks, flags};
+    return {.src = subpass, .dst = subpass, .masks = masks, .flags = flags};
 }
 
 // Adds each case for one of the two commands, where that can express it.
@@ -56,9 +56,12 @@ struct Command {
 void presence(const Command& command) {
     constexpr Masks masks{vertex_write, vertex_read};
     command.invalid("no_dependency", {}, {.barriers = {masks}})
-        .invalid("forward_dependency_only", {{{0, 1, masks}}}, {.barriers = {masks}})
-        .invalid("self_dependency_of_other_subpass", {{self(masks)}}, {.subpass = 1, .barriers = {masks}})
-        .valid("self_dependency_of_second_subpass", {{self(masks, 0, 1)}}, {.subpass = 1, .barriers = {masks}});
+        .invalid("forward_dependency_only", {.dependencies = {{.src = 0, .dst = 1, .masks = masks}}},
+                 {.barriers = {masks}})
+        .invalid("self_dependency_of_other_subpass", {.dependencies = {self(masks)}},
+                 {.subpass = 1, .barriers = {masks}})
+        .valid("self_dependency_of_second_subpass", {.dependencies = {self(masks, 0, 1)}},
+               {.subpass = 1, .barriers = {masks}});
 }
 
 // Every pair of scopes, one in the dependency and one in the barrier, on each side.
@@ -88,7 +91,7 @@ void scopes(const Command& command) {
         // A source in framebuffer space needs such a destination, and any destination may follow the vertex shader.
         const Scope other = side.source ? Scope{stage::fragment_shader} : plain;
         const auto add = [&](const std::string& name, Scope outer, Scope inner) {
-            command.cell(side.name + "_" + name, {{self(side.masks(outer, other), by_region)}},
+            command.cell(side.name + "_" + name, {.dependencies = {self(side.masks(outer, other), by_region)}},
                          {.flags = by_region, .barriers = {side.masks(inner, other)}});
         };
         for (const Scope outer : stages)
@@ -101,13 +104,13 @@ void scopes(const Command& command) {
     }
     const Scope mesh_write{stage::mesh_shader, memory::shader_write};
     command.valid("src_mesh_shader_within_pre_rasterization_shaders",
-                  {{self({{stage::pre_rasterization_shaders, memory::shader_write}, fragment_read})}},
+                  {.dependencies = {self({{stage::pre_rasterization_shaders, memory::shader_write}, fragment_read})}},
                   {.barriers = {{mesh_write, fragment_read}}});
     // An access scope has no logically earlier or later stages.
     command
-        .invalid("src_write_in_earlier_stage", {{self({fragment_write, fragment_read}, by_region)}},
+        .invalid("src_write_in_earlier_stage", {.dependencies = {self({fragment_write, fragment_read}, by_region)}},
                  {.flags = by_region, .barriers = {{vertex_write, fragment_read}}})
-        .invalid("dst_read_in_later_stage", {{self({vertex_write, vertex_read})}},
+        .invalid("dst_read_in_later_stage", {.dependencies = {self({vertex_write, vertex_read})}},
                  {.barriers = {{vertex_write, fragment_read}}});
 }
 
@@ -119,14 +122,16 @@ void flags(const Command& command) {
                                                                  {"device_group", VK_DEPENDENCY_DEVICE_GROUP_BIT}};
     for (const auto& [outer_name, outer] : choices)
         for (const auto& [inner_name, inner] : choices)
-            command.cell(inner_name + "_within_" + outer_name, {{between(0, 0, outer)}, {0b1, 0b1}},
+            command.cell(inner_name + "_within_" + outer_name,
+                         {.dependencies = {between(0, 0, outer)}, .views = {0b1, 0b1}},
                          {.flags = inner, .barriers = {{plain, plain}}});
     command
-        .invalid("global_with_two_views", {{between(0, 0, view_local)}, {0b11, 0b11}}, {.barriers = {{plain, plain}}})
-        // Only beside a self-dependency that is itself invalid does this barrier break no second rule.
-        .invalid("global_with_two_views_in_invalid_pass", {{between(0, 0)}, {0b11, 0b11}},
+        .invalid("global_with_two_views", {.dependencies = {between(0, 0, view_local)}, .views = {0b11, 0b11}},
                  {.barriers = {{plain, plain}}})
-        .valid("view_local_with_two_views", {{between(0, 0, view_local)}, {0b11, 0b11}},
+        // Only beside a self-dependency that is itself invalid does this barrier break no second rule.
+        .invalid("global_with_two_views_in_invalid_pass", {.dependencies = {between(0, 0)}, .views = {0b11, 0b11}},
+                 {.barriers = {{plain, plain}}})
+        .valid("view_local_with_two_views", {.dependencies = {between(0, 0, view_local)}, .views = {0b11, 0b11}},
                {.flags = view_local, .barriers = {{plain, plain}}});
 }
 
@@ -134,25 +139,26 @@ void several_dependencies(const Command& command) {
     constexpr Masks to_vertex{vertex_write, vertex_read}, to_fragment{vertex_write, fragment_read};
     constexpr Masks to_uniform{vertex_write, {stage::vertex_shader, memory::uniform_read}};
     command
-        .invalid("stages_of_one_accesses_of_other", {{self({plain, plain}), self(to_fragment)}},
+        .invalid("stages_of_one_accesses_of_other", {.dependencies = {self({plain, plain}), self(to_fragment)}},
                  {.barriers = {to_vertex}})
-        .invalid("masks_of_one_flags_of_other", {{self(to_vertex, by_region), self({plain, plain})}},
+        .invalid("masks_of_one_flags_of_other", {.dependencies = {self(to_vertex, by_region), self({plain, plain})}},
                  {.barriers = {to_vertex}})
-        .invalid("src_of_one_dst_of_other", {{self({vertex_write, plain}), self({plain, vertex_read})}},
+        .invalid("src_of_one_dst_of_other", {.dependencies = {self({vertex_write, plain}), self({plain, vertex_read})}},
                  {.barriers = {to_vertex}})
-        .invalid("second_barrier_outside", {{self(to_vertex)}}, {.barriers = {to_vertex, to_uniform}})
-        .valid("within_first_of_two", {{self(to_vertex), self(to_fragment)}}, {.barriers = {to_vertex}})
-        .valid("within_second_of_two", {{self(to_fragment), self(to_vertex)}}, {.barriers = {to_vertex}})
-        .unclear("each_barrier_within_its_own", {{self(to_vertex), self(to_uniform)}},
+        .invalid("second_barrier_outside", {.dependencies = {self(to_vertex)}}, {.barriers = {to_vertex, to_uniform}})
+        .valid("within_first_of_two", {.dependencies = {self(to_vertex), self(to_fragment)}}, {.barriers = {to_vertex}})
+        .valid("within_second_of_two", {.dependencies = {self(to_fragment), self(to_vertex)}},
+               {.barriers = {to_vertex}})
+        .unclear("each_barrier_within_its_own", {.dependencies = {self(to_vertex), self(to_uniform)}},
                  {.barriers = {to_vertex, to_uniform}});
     Dependency decoyed = chained(self({plain, plain}));
     decoyed.masks = to_vertex;
-    command.invalid("within_ignored_masks_only", {{decoyed}}, {.barriers = {to_vertex}});
+    command.invalid("within_ignored_masks_only", {.dependencies = {decoyed}}, {.barriers = {to_vertex}});
 }
 
 // Most of these cannot be broken alone, since no valid self-dependency would cover the barrier.
 void stages_of_barriers(const Command& command) {
-    const Plan by_regions{{self({fragment_write, fragment_read}, by_region)}};
+    const Plan by_regions{.dependencies = {self({fragment_write, fragment_read}, by_region)}};
     command
         .invalid("leaves_framebuffer_space", by_regions,
                  {.flags = by_region, .barriers = {{fragment_write, vertex_read}}})
@@ -160,9 +166,9 @@ void stages_of_barriers(const Command& command) {
         .valid("by_region_in_framebuffer_space", by_regions,
                {.flags = by_region, .barriers = {{fragment_write, fragment_read}}});
     const auto all_graphics = [](VkDependencyFlags flags) {
-        return Plan{{self({{stage::all_graphics}, {stage::all_graphics}}, flags)}};
+        return Plan{.dependencies = {self({{stage::all_graphics}, {stage::all_graphics}}, flags)}};
     };
-    const Plan all_commands{{self({plain, {stage::all_commands}})}};
+    const Plan all_commands{.dependencies = {self({plain, {stage::all_commands}})}};
     constexpr Masks fragments{{stage::fragment_shader}, {stage::fragment_shader}};
     command
         .invalid("second_barrier_leaves_framebuffer_space", all_graphics(by_region),
@@ -177,13 +183,14 @@ void stages_of_barriers(const Command& command) {
         .invalid("dst_copy_within_all_commands", all_commands, {.barriers = {{plain, {stage::copy}}}});
     for (const Side& side : sides) {
         for (const spec::Stages stages : {stage::compute_shader, stage::transfer, stage::copy, stage::host})
-            command.invalid(side.name + "_" + stage_word(stages) + "_stage", {{between(0, 0)}},
+            command.invalid(side.name + "_" + stage_word(stages) + "_stage", {.dependencies = {between(0, 0)}},
                             {.barriers = {side.masks({stages})}});
         const Scope other = side.source ? fragments.dst : plain;
         command.invalid(
             side.name + "_unsupported_access",
-            {{self(side.masks({plain.stages | stage::color_attachment_output, memory::color_attachment_write}, other),
-                   by_region)}},
+            {.dependencies = {self(
+                 side.masks({plain.stages | stage::color_attachment_output, memory::color_attachment_write}, other),
+                 by_region)}},
             {.flags = by_region, .barriers = {side.masks({plain.stages, memory::color_attachment_write}, other)}});
     }
 }
@@ -195,7 +202,7 @@ void accesses_of_barriers(const Command& command) {
             continue;
         const spec::Stages stages = (access.supported_by & plain.stages) != 0 ? stage::draw_indirect : plain.stages;
         for (const Side& side : sides) {
-            Plan plan{{self(side.masks({stage::all_graphics, access.bit}))}};
+            Plan plan{.dependencies = {self(side.masks({stage::all_graphics, access.bit}))}};
             plan.spellings = is_legacy(Scope{0, access.bit}) ? rp2 : barrier2;
             command.cell(side.name + "_" + stage_word(stages) + "_with_" + access_word(access.bit), plan,
                          {.barriers = {side.masks({stages, access.bit})}});
@@ -216,7 +223,13 @@ void resources(const Command& command) {
     const Plan looped = pass(feedback, {{0}, {2}});
     const auto image = [](uint32_t attachment, VkImageLayout from = VK_IMAGE_LAYOUT_GENERAL,
                           VkImageLayout to = VK_IMAGE_LAYOUT_GENERAL, bool changes_family = false) {
-        return SubpassBarrier{false, 0, by_region, {feedback}, Kind::image, attachment, from, to, changes_family};
+        return SubpassBarrier{.flags = by_region,
+                              .barriers = {feedback},
+                              .kind = Kind::image,
+                              .attachment = attachment,
+                              .old_layout = from,
+                              .new_layout = to,
+                              .changes_queue_family = changes_family};
     };
     constexpr VkImageLayout other_layout = VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL;
     command.invalid("buffer", looped, {.flags = by_region, .barriers = {feedback}, .kind = Kind::buffer})

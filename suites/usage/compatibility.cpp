@@ -8,14 +8,14 @@ namespace {
 using Object = spec::Reuse::Object;
 using Change = void (*)(Plan&);
 
-const Plan original{
-    .dependencies = {between(external, 0),
-                     {0,
-                      2,
-                      {{stage::vertex_shader, memory::shader_write}, {stage::vertex_shader, memory::shader_read}},
-                      view_local}},
-    .views = {0b11, 0b11, 0b11},
-    .rest = {.attachments = {{}}, .subpasses = {{}, {.colors = {{0}}}}}};
+const Plan original{.dependencies = {between(external, 0),
+                                     {.src = 0,
+                                      .dst = 2,
+                                      .masks = {{stage::vertex_shader, memory::shader_write},
+                                                {stage::vertex_shader, memory::shader_read}},
+                                      .flags = view_local}},
+                    .views = {0b11, 0b11, 0b11},
+                    .rest = {.attachments = {{}}, .subpasses = {{}, {.colors = {{0}}}}}};
 
 constexpr std::pair<const char*, Change> breaking_changes[] = {
     {"src_subpass", [](Plan& plan) { plan.dependencies[1].src = 1; }},
@@ -52,7 +52,7 @@ constexpr std::pair<const char*, Change> unclear_changes[] = {
 Plan reuse(Object object, Plan used_in, Change change) {
     Plan made_for = used_in;
     change(made_for);
-    used_in.call = spec::Reuse{object, pass_of(made_for)};
+    used_in.call = spec::Reuse{.object = object, .made_for = pass_of(made_for)};
     return used_in;
 }
 

@@ -50,7 +50,7 @@ void compound_stages(Cases& cases, const Side& side) {
 // Flags that an extension adds and no feature guards.
 void flags_of_extensions(Cases& cases, const Side& side) {
     const auto add = [&](const std::string& name, Scope scope) {
-        const Plan on{{side.outside(scope)}};
+        const Plan on{.dependencies = {side.outside(scope)}};
         Features needed = features_for(pass_of(on));
         if (needed == Features{})
             return;

@@ -15,11 +15,12 @@ USAGE_SUITE(usage_queues,
         for (const Side& side : sides) {
             for (const bool legacy : {true, false}) {
                 cases.about({.dependencies = {side.outside({stage::compute_shader})},
-                             .call = spec::Begin{legacy, null_driver::graphics_family}});
+                             .call = spec::Begin{.legacy = legacy, .queue = null_driver::graphics_family}});
                 for (const auto& [family, queue] : families) {
                     cases.cell(side.name + "_" + stage_word(flag.bit) + "_on_" + family + "_family" +
                                    (legacy ? "_begin1" : "_begin2"),
-                               {.dependencies = {side.outside({flag.bit})}, .call = spec::Begin{legacy, queue}});
+                               {.dependencies = {side.outside({flag.bit})},
+                                .call = spec::Begin{.legacy = legacy, .queue = queue}});
                     // Each family has all that the one before it has.
                     if (flag.queues == 0 || (flag.queues & queue) != 0)
                         break;

@@ -7,16 +7,17 @@ namespace vksubpass::usage {
 namespace {
 
 Plan self(spec::Stages src, spec::Stages dst, VkDependencyFlags flags) {
-    return {{{0, 0, {{src}, {dst}}, flags}}};
+    return {.dependencies = {{.src = 0, .dst = 0, .masks = {{src}, {dst}}, .flags = flags}}};
 }
 
 void graphics_stages_only(Cases& cases) {
     for (const Side& side : sides) {
         cases.invalid(side.name + "_compute_beside_vertex_shader_inside",
-                      {{side.inside({stage::compute_shader | plain.stages})}});
+                      {.dependencies = {side.inside({stage::compute_shader | plain.stages})}});
         for (const spec::FlagInfo& flag : offered_stages())
-            cases.cell(side.name + "_" + stage_word(flag.bit) + "_inside", {{side.inside({flag.bit})}})
-                .valid(side.name + "_" + stage_word(flag.bit) + "_outside", {{side.outside({flag.bit})}});
+            cases.cell(side.name + "_" + stage_word(flag.bit) + "_inside", {.dependencies = {side.inside({flag.bit})}})
+                .valid(side.name + "_" + stage_word(flag.bit) + "_outside",
+                       {.dependencies = {side.outside({flag.bit})}});
     }
 }
 
@@ -41,7 +42,8 @@ void self_dependencies(Cases& cases) {
         .valid("self_enters_framebuffer_space", self(vertex, fragment, by_region));
     cases.invalid("self_in_framebuffer_space_global", self(fragment, fragment, 0))
         .valid("self_in_framebuffer_space_by_region", self(fragment, fragment, by_region))
-        .valid("forward_in_framebuffer_space_global", {{{0, 1, {{fragment}, {fragment}}}}});
+        .valid("forward_in_framebuffer_space_global",
+               {.dependencies = {{.src = 0, .dst = 1, .masks = {{fragment}, {fragment}}}}});
     for (const VkDependencyFlags flags : {VkDependencyFlags{0}, by_region}) {
         cases.about(self(fragment, flags == 0 ? fragment : vertex, flags));
         for (const spec::Stages src : masks)

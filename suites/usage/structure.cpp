@@ -9,20 +9,21 @@ constexpr VkStructureType barrier_type = VK_STRUCTURE_TYPE_MEMORY_BARRIER_2;
 constexpr VkStructureType flags3_type = VK_STRUCTURE_TYPE_MEMORY_BARRIER_ACCESS_FLAGS_3_KHR;
 
 void subpass_indices(Cases& cases) {
-    cases.invalid("backward", {{between(1, 0)}})
-        .valid("forward", {{between(0, 1)}})
-        .valid("to_itself", {{between(1, 1, by_region)}})
-        .valid("from_external", {{between(external, 0)}});
-    cases.invalid("backward_after_forward", {{between(0, 1), between(1, 0)}})
-        .valid("forward_twice", {{between(0, 1), between(0, 1)}});
-    cases.invalid("external_to_external", {{between(external, external)}})
-        .valid("to_external", {{between(0, external)}});
+    cases.invalid("backward", {.dependencies = {between(1, 0)}})
+        .valid("forward", {.dependencies = {between(0, 1)}})
+        .valid("to_itself", {.dependencies = {between(1, 1, by_region)}})
+        .valid("from_external", {.dependencies = {between(external, 0)}});
+    cases.invalid("backward_after_forward", {.dependencies = {between(0, 1), between(1, 0)}})
+        .valid("forward_twice", {.dependencies = {between(0, 1), between(0, 1)}});
+    cases.invalid("external_to_external", {.dependencies = {between(external, external)}})
+        .valid("to_external", {.dependencies = {between(0, external)}});
     for (const auto& [name, index] : {std::pair{"past_last_subpass", 2U}, {"just_below_external", external - 1}}) {
-        cases.invalid(std::string("src_") + name, {{between(index, external)}});
-        cases.invalid(std::string("dst_") + name, {{between(external, index)}});
-        cases.invalid(std::string("both_") + name, {{between(index, index)}});
+        cases.invalid(std::string("src_") + name, {.dependencies = {between(index, external)}});
+        cases.invalid(std::string("dst_") + name, {.dependencies = {between(external, index)}});
+        cases.invalid(std::string("both_") + name, {.dependencies = {between(index, index)}});
     }
-    cases.valid("src_last_subpass", {{between(1, external)}}).valid("dst_last_subpass", {{between(external, 1)}});
+    cases.valid("src_last_subpass", {.dependencies = {between(1, external)}})
+        .valid("dst_last_subpass", {.dependencies = {between(external, 1)}});
 }
 
 void empty_stage_masks(Cases& cases) {
@@ -30,9 +31,12 @@ void empty_stage_masks(Cases& cases) {
         for (const auto& [place, dependency] :
              {std::pair{"_inside", side.inside({})}, {"_outside", side.outside({})}}) {
             const std::string name = side.name + "_no_stage" + place;
-            cases.invalid(name + "_feature_off", {{dependency}, {0, 0}, {}, {synchronization2}, rp1 | rp2})
-                .valid(name + "_feature_on", {{dependency}})
-                .unclear(name + "_feature_off", {{dependency}, {0, 0}, {}, {synchronization2}, barrier2});
+            cases
+                .invalid(name + "_feature_off",
+                         {.dependencies = {dependency}, .off = {synchronization2}, .spellings = rp1 | rp2})
+                .valid(name + "_feature_on", {.dependencies = {dependency}})
+                .unclear(name + "_feature_off",
+                         {.dependencies = {dependency}, .off = {synchronization2}, .spellings = barrier2});
         }
     }
 }
@@ -53,9 +57,9 @@ void undefined_bits(Cases& cases) {
                        {.dependencies = {side.outside({plain.stages, memory::memory_read})}, .spellings = spellings});
         }
     }
-    cases.invalid("undefined_flag", {{between(0, 1, narrow)}})
-        .valid("by_region_flag", {{between(0, 1, by_region)}})
-        .valid("device_group_flag", {{between(0, 1, VK_DEPENDENCY_DEVICE_GROUP_BIT)}});
+    cases.invalid("undefined_flag", {.dependencies = {between(0, 1, narrow)}})
+        .valid("by_region_flag", {.dependencies = {between(0, 1, by_region)}})
+        .valid("device_group_flag", {.dependencies = {between(0, 1, VK_DEPENDENCY_DEVICE_GROUP_BIT)}});
 }
 
 void extension_flags(Cases& cases) {
@@ -66,39 +70,47 @@ void extension_flags(Cases& cases) {
         .valid("feedback_loop_flag_feature_off", {.dependencies = {feedback},
                                                   .on = {EXT_attachment_feedback_loop_layout},
                                                   .off = {attachmentFeedbackLoopLayout}})
-        .valid("feedback_loop_flag_feature_on", {{feedback}});
+        .valid("feedback_loop_flag_feature_on", {.dependencies = {feedback}});
     const Dependency all_stages = between(0, 1, VK_DEPENDENCY_QUEUE_FAMILY_OWNERSHIP_TRANSFER_USE_ALL_STAGES_BIT_KHR);
     cases.invalid("ownership_transfer_flag_extension_off", {.dependencies = {all_stages}, .off = {maintenance8}})
         .invalid("ownership_transfer_flag_feature_off",
                  {.dependencies = {all_stages}, .on = {KHR_maintenance8}, .off = {maintenance8}})
-        .invalid("ownership_transfer_flag_feature_on", {{all_stages}})
+        .invalid("ownership_transfer_flag_feature_on", {.dependencies = {all_stages}})
         .valid("no_ownership_transfer_flag_feature_on", {.dependencies = {between(0, 1)}, .on = {maintenance8}});
 }
 
 Dependency with_chain(std::vector<VkStructureType> chain, uint64_t src_access3 = 0, uint64_t dst_access3 = 0) {
-    return {0, 1, {plain, plain}, 0, 0, std::move(chain), {plain, plain}, src_access3, dst_access3};
+    return {.src = 0,
+            .dst = 1,
+            .masks = {plain, plain},
+            .chain = std::move(chain),
+            .barrier = {plain, plain},
+            .src_access3 = src_access3,
+            .dst_access3 = dst_access3};
 }
 
 void chains(Cases& cases) {
     Dependency mistyped = between(0, 1);
     mistyped.type = VK_STRUCTURE_TYPE_SUBPASS_DESCRIPTION_2;
-    cases.invalid("wrong_structure_type", {{mistyped}})
+    cases.invalid("wrong_structure_type", {.dependencies = {mistyped}})
         .valid("right_structure_type", {.dependencies = {between(0, 1)}, .spellings = rp2 | barrier2});
-    cases.invalid("chain_of_legacy_barrier", {{with_chain({VK_STRUCTURE_TYPE_MEMORY_BARRIER})}})
+    cases.invalid("chain_of_legacy_barrier", {.dependencies = {with_chain({VK_STRUCTURE_TYPE_MEMORY_BARRIER})}})
         .invalid("chain_of_barrier_then_legacy_barrier",
-                 {{with_chain({barrier_type, VK_STRUCTURE_TYPE_MEMORY_BARRIER})}})
-        .valid("chain_of_barrier", {{with_chain({barrier_type})}})
+                 {.dependencies = {with_chain({barrier_type, VK_STRUCTURE_TYPE_MEMORY_BARRIER})}})
+        .valid("chain_of_barrier", {.dependencies = {with_chain({barrier_type})}})
         .valid("chain_of_barrier_feature_off",
                {.dependencies = {with_chain({barrier_type})}, .off = {synchronization2}});
     cases.unclear("chain_of_flags3_extension_off", {.dependencies = {with_chain({flags3_type})}, .off = {maintenance8}})
-        .valid("chain_of_flags3", {{with_chain({flags3_type})}})
-        .valid("chain_of_barrier_then_flags3", {{with_chain({barrier_type, flags3_type})}});
-    cases.invalid("chain_of_two_barriers", {{with_chain({barrier_type, barrier_type})}})
-        .invalid("chain_of_two_flags3", {{with_chain({flags3_type, flags3_type})}})
-        .invalid("chain_of_barriers_around_flags3", {{with_chain({barrier_type, flags3_type, barrier_type})}})
-        .valid("barrier_in_each_of_two_chains", {{with_chain({barrier_type}), with_chain({barrier_type})}});
-    cases.invalid("src_undefined_access3", {{with_chain({flags3_type}, uint64_t{1} << 62, 0)}})
-        .invalid("dst_undefined_access3", {{with_chain({flags3_type}, 0, uint64_t{1} << 62)}});
+        .valid("chain_of_flags3", {.dependencies = {with_chain({flags3_type})}})
+        .valid("chain_of_barrier_then_flags3", {.dependencies = {with_chain({barrier_type, flags3_type})}});
+    cases.invalid("chain_of_two_barriers", {.dependencies = {with_chain({barrier_type, barrier_type})}})
+        .invalid("chain_of_two_flags3", {.dependencies = {with_chain({flags3_type, flags3_type})}})
+        .invalid("chain_of_barriers_around_flags3",
+                 {.dependencies = {with_chain({barrier_type, flags3_type, barrier_type})}})
+        .valid("barrier_in_each_of_two_chains",
+               {.dependencies = {with_chain({barrier_type}), with_chain({barrier_type})}});
+    cases.invalid("src_undefined_access3", {.dependencies = {with_chain({flags3_type}, uint64_t{1} << 62, 0)}})
+        .invalid("dst_undefined_access3", {.dependencies = {with_chain({flags3_type}, 0, uint64_t{1} << 62)}});
 }
 
 // Beside a chained barrier the dependency's own masks are ignored, and may or may not have to be valid.

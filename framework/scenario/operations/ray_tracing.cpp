@@ -12,8 +12,9 @@ void lower_build(Lowering& lowering, const Operation& operation) {
 void lower_build_input_read(Lowering& lowering, const Operation& operation) {
     const uint32_t structure = lowering.add_structure();
     lowering.add(BuildAccelerationStructure{.structure = structure, .vertex_buffer = operation.resource});
-    lowering.add(PipelineBarrier{.masks = {{stage::acceleration_structure_build, memory::acceleration_structure_write},
-                                           {stage::ray_tracing_shader, memory::acceleration_structure_read}}});
+    lowering.add(
+        PipelineBarrier{.masks = {.src = {stage::acceleration_structure_build, memory::acceleration_structure_write},
+                                  .dst = {stage::ray_tracing_shader, memory::acceleration_structure_read}}});
     lowering.add(Dispatch{
         .shader = {.stage = ShaderStage::ray_generation, .access = &shader_access("trace"), .resource = structure},
         .result_buffer = lowering.add_buffer("result")});

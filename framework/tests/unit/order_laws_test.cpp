@@ -9,10 +9,10 @@ namespace {
 struct Sample {
     explicit Sample(uint64_t index) : random(1, index), multiview(random.one_in(3)) {
         one_pass.pass.attachments = {{.initial_layout = layout(), .final_layout = layout()}};
-        one_pass.before = {{random.pick({0U, 9U}), random.pick({copy_write, copy_read})}};
-        one_pass.after = {{random.pick({0U, 9U}), random.pick({copy_write, copy_read})}};
+        one_pass.before = {{.resource = random.pick({0U, 9U}), .scope = random.pick({copy_write, copy_read})}};
+        one_pass.after = {{.resource = random.pick({0U, 9U}), .scope = random.pick({copy_write, copy_read})}};
         for (int count = 0; count < 3; ++count) {
-            Subpass& subpass = one_pass.pass.subpasses.emplace_back(Subpass{multiview ? 0b11U : 0U});
+            Subpass& subpass = one_pass.pass.subpasses.emplace_back(Subpass{.view_mask = multiview ? 0b11U : 0U});
             Access access = on_buffer(random.pick({fs_write, fs_read, vs_read}));
             access.addressing = random.below(2);
             if (random.one_in(2)) {

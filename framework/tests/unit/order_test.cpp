@@ -117,7 +117,7 @@ TEST(Order, ByRegionPartitionsOnlyFramebufferSpace) {
 TEST(Order, AViewDependsOnTheViewAtItsOffset) {
     // View 1 writes layer 1, and one view of the next subpass reads it.
     const auto read_by = [](uint32_t view, Scope read, VkDependencyFlags flags, int32_t offset) {
-        const OnePass one_pass = {.pass = {.subpasses = {{0b111}, {0b111}}},
+        const OnePass one_pass = {.pass = {.subpasses = {{.view_mask = 0b111}, {.view_mask = 0b111}}},
                                   .draws = {{on_buffer(fs_write, 0b10, 1)}, {on_buffer(read, 0b10, view)}}};
         return verdict(one_pass.with({{0, 1, {fs_write, read}, flags, offset}}));
     };

@@ -6,8 +6,10 @@ namespace {
 
 TEST(Timeline, LoadsAndStoresHaveTheStagesAndAccessesOfTheirFormat) {
     const auto around = [](Attachment attachment, Subpass subpass, Scope load, Scope store) {
-        const OnePass one_pass = {
-            {.attachments = {attachment}, .subpasses = {subpass}}, {{0, copy_write}}, {{}}, {{0, copy_read}}};
+        const OnePass one_pass = {.pass = {.attachments = {attachment}, .subpasses = {subpass}},
+                                  .before = {{.resource = 0, .scope = copy_write}},
+                                  .draws = {{}},
+                                  .after = {{.resource = 0, .scope = copy_read}}};
         return verdict(one_pass.with({{external, 0, {copy_write, load}}, {0, external, {store, copy_read}}}));
     };
     const Subpass color = {.colors = {{0}}}, depth = {.depth_stencil = {0}};
@@ -22,16 +24,20 @@ TEST(Timeline, LoadsAndStoresHaveTheStagesAndAccessesOfTheirFormat) {
 }
 
 TEST(Timeline, AClearingLoadNeedNotBeVisibleToAnInputAttachment) {
-    OnePass one_pass = {.pass = {.attachments = {{}}, .subpasses = {{0, {{0}}, {{0}}}}},
-                        .draws = {{on_attachment(input_read)}}};
+    OnePass one_pass = {
+        .pass = {.attachments = {{}}, .subpasses = {{.view_mask = 0, .inputs = {{0}}, .colors = {{0}}}}},
+        .draws = {{on_attachment(input_read)}}};
     EXPECT_EQ(verdict(one_pass.with({})), "ordered");
     one_pass.pass.attachments[0].load_op = VK_ATTACHMENT_LOAD_OP_CLEAR;
     EXPECT_EQ(verdict_with_points(one_pass.with({})), "clear_before_input_read");
 }
 
 TEST(Timeline, EachViewIsLoadedAtItsOwnFirstUse) {
-    const RenderPass pass = {.attachments = {{}}, .subpasses = {{0b01, {}, {{0}}}, {0b11, {}, {{0}}}}};
-    const OnePass one_pass = {pass, {{0, copy_write, 0b10}}, {{}, {}}};
+    const RenderPass pass = {.attachments = {{}},
+                             .subpasses = {{.view_mask = 0b01, .inputs = {}, .colors = {{0}}},
+                                           {.view_mask = 0b11, .inputs = {}, .colors = {{0}}}}};
+    const OnePass one_pass = {
+        .pass = pass, .before = {{.resource = 0, .scope = copy_write, .layers = 0b10}}, .draws = {{}, {}}};
     const Dependency between = {0, 1, {color_read, color_write}};
     EXPECT_EQ(verdict(one_pass.with({{external, 1, {copy_write, color_read | color_write}}, between})), "ordered");
     EXPECT_EQ(verdict(one_pass.with({{external, 1, {copy_write, color_write}}, between})), "race");
@@ -41,7 +47,7 @@ TEST(Timeline, StoreOpNoneWritesOnlyAfterADrawHas) {
     OnePass one_pass = {
         .pass = {.attachments = {{.store_op = VK_ATTACHMENT_STORE_OP_NONE}}, .subpasses = {{.colors = {{0}}}}},
         .draws = {{}},
-        .after = {{0, copy_read}}};
+        .after = {{.resource = 0, .scope = copy_read}}};
     EXPECT_EQ(verdict(one_pass.with({})), "ordered");
     one_pass.draws = {{on_attachment(color_write)}};
     EXPECT_EQ(verdict(one_pass.with({})), "race");
@@ -49,7 +55,8 @@ TEST(Timeline, StoreOpNoneWritesOnlyAfterADrawHas) {
 
 TEST(Timeline, ADepthResolveCountsAsColorOutput) {
     const OnePass one_pass = {
-        .pass = {.attachments = {{VK_FORMAT_D16_UNORM, VK_SAMPLE_COUNT_4_BIT}, {VK_FORMAT_D16_UNORM}},
+        .pass = {.attachments = {{.format = VK_FORMAT_D16_UNORM, .samples = VK_SAMPLE_COUNT_4_BIT},
+                                 {.format = VK_FORMAT_D16_UNORM}},
                  .subpasses = {{.depth_stencil = {0}, .depth_stencil_resolve = {1}}, {.inputs = {{1}}}}},
         .draws = {{}, {{.resource = 1, .scope = input_read, .attachment = true}}}};
     const Scope tests = early_read | late_write;
@@ -67,9 +74,9 @@ TEST(Timeline, AStoreFollowsWritesThatHaveBeenMadeAvailable) {
 TEST(Timeline, ATransitionIsAWriteBetweenAvailabilityAndVisibility) {
     const OnePass one_pass = {.pass = {.attachments = {{.initial_layout = read_only, .final_layout = read_only}},
                                        .subpasses = {{.colors = {{0}}}}},
-                              .before = {{0, fs_read}},
+                              .before = {{.resource = 0, .scope = fs_read}},
                               .draws = {{}},
-                              .after = {{0, fs_read}}};
+                              .after = {{.resource = 0, .scope = fs_read}}};
     const Dependency in = {external, 0, {fragment, color_read | color_write}};
     const Dependency out = {0, external, {color_write, fs_read}};
     EXPECT_EQ(verdict(one_pass.with({in, out})), "ordered");
@@ -81,10 +88,10 @@ TEST(Timeline, ATransitionIsAWriteBetweenAvailabilityAndVisibility) {
 }
 
 TEST(Timeline, TwoDependenciesNeedNotChainThroughATransition) {
-    const OnePass one_pass = {
-        {.attachments = {{.initial_layout = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL}}, .subpasses = {{.colors = {{0}}}}},
-        {{.scope = copy_write}},
-        {{on_attachment(color_write)}}};
+    const OnePass one_pass = {.pass = {.attachments = {{.initial_layout = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL}},
+                                       .subpasses = {{.colors = {{0}}}}},
+                              .before = {{.scope = copy_write}},
+                              .draws = {{on_attachment(color_write)}}};
     const Scope uses = color_write | color_read;
     EXPECT_EQ(verdict(one_pass.with({{external, 0, {copy_write, uses}}})), "ordered");
     EXPECT_EQ(verdict_with_points(one_pass.with({{external, 0, {copy_write, {}}}, {external, 0, {{}, uses}}})),
@@ -93,10 +100,10 @@ TEST(Timeline, TwoDependenciesNeedNotChainThroughATransition) {
 
 TEST(Timeline, AnExternalDependencyMayCoverTheStoreOfALaterSubpass) {
     const Subpass target = {.colors = {{0}}};
-    const OnePass one_pass = {{.attachments = {{}}, .subpasses = {target, target}},
-                              {},
-                              {{on_attachment(color_write)}, {on_attachment(color_write)}},
-                              {{.scope = copy_read}}};
+    const OnePass one_pass = {.pass = {.attachments = {{}}, .subpasses = {target, target}},
+                              .before = {},
+                              .draws = {{on_attachment(color_write)}, {on_attachment(color_write)}},
+                              .after = {{.scope = copy_read}}};
     const Dependency between = {0, 1, {color_write, color_write}};
     EXPECT_EQ(verdict(one_pass.with({between})), "race");
     EXPECT_EQ(verdict_with_points(one_pass.with({between, {0, external, {color_write, copy_read}}})),
@@ -105,10 +112,10 @@ TEST(Timeline, AnExternalDependencyMayCoverTheStoreOfALaterSubpass) {
 
 TEST(Timeline, AnImplicitDependencyMayServeOnlyItsOwnAttachment) {
     constexpr VkImageLayout target = VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL;
-    const OnePass one_pass = {{.attachments = {{.final_layout = target}, {.final_layout = target}},
-                               .subpasses = {{.colors = {{0}}}, {.colors = {{0, target}, {1, target}}}}},
-                              {},
-                              {{on_attachment(color_write)}, {on_attachment(color_write)}}};
+    const OnePass one_pass = {.pass = {.attachments = {{.final_layout = target}, {.final_layout = target}},
+                                       .subpasses = {{.colors = {{0}}}, {.colors = {{0, target}, {1, target}}}}},
+                              .before = {},
+                              .draws = {{on_attachment(color_write)}, {on_attachment(color_write)}}};
     EXPECT_EQ(verdict(one_pass.with({{0, 1, {color_write, color_write}}})), "ordered");
     const Timeline timeline = one_pass.with({{0, 1, {color_write, {}}}});
     const auto transition = std::ranges::find(timeline.events(), Origin::transition, &Event::origin);
@@ -248,7 +255,7 @@ TEST(UnusedAttachment, ItsTransitionIsSurelyOrderedOnlyByBarriers) {
         Timeline timeline;
         run(timeline, {.scope = copy_write});
         if (barriers)
-            barrier(timeline, {{copy_write, all}});
+            barrier(timeline, {.masks = {copy_write, all}});
         run(timeline,
             {.attachments = {{.final_layout = read_only}},
              .subpasses = {{}},
@@ -256,7 +263,7 @@ TEST(UnusedAttachment, ItsTransitionIsSurelyOrderedOnlyByBarriers) {
                  only_if(dependencies, {{external, 0, {copy_write, fragment}}, {0, external, {fragment, copy_read}}})},
             {{}});
         if (barriers)
-            barrier(timeline, {{{stage::all_commands, memory::memory_write}, copy_read}});
+            barrier(timeline, {.masks = {{stage::all_commands, memory::memory_write}, copy_read}});
         run(timeline, {.scope = copy_read});
         return verdict_with_points(timeline);
     };
@@ -270,7 +277,7 @@ TEST(Resolve, ItsTargetMayBeReadAndItsModeMayBeNone) {
         Timeline timeline;
         run(timeline, {.resource = 1, .scope = copy_write});
         run(timeline,
-            {.attachments = {{depth_format, VK_SAMPLE_COUNT_4_BIT},
+            {.attachments = {{.format = depth_format, .samples = VK_SAMPLE_COUNT_4_BIT},
                              {.format = depth_format, .load_op = no_load, .store_op = no_store}},
              .subpasses = {{.depth_stencil = {0}, .depth_stencil_resolve = {1}, .depth_resolve_mode = mode}},
              .dependencies = {{external, 0, {copy_write, destination}}}},
@@ -369,7 +376,8 @@ TEST(Events, TheFirstScopeEndsAtTheSignalAndKeepsToItsStages) {
         const uint32_t set = timeline.set_event(signalled);
         if (!write_first)
             run(timeline, on_buffer(fs_write));
-        timeline.wait_events(std::array{other, set}, std::array{Barrier{{fs_write | Scope{signalled}, vs_read}}});
+        timeline.wait_events(std::array{other, set},
+                             std::array{Barrier{.masks = {fs_write | Scope{signalled}, vs_read}}});
         run(timeline, on_buffer(vs_read));
         return verdict(timeline);
     };
@@ -382,7 +390,7 @@ TEST(Events, AWaitChainsToAnExternalDependency) {
     expect_sharp([](Timeline& timeline, bool synchronized) {
         run(timeline, on_buffer(copy_write));
         timeline.wait_events(std::array{timeline.set_event(stage::copy)},
-                             std::array{Barrier{{copy_write, {stage::compute_shader}}}});
+                             std::array{Barrier{.masks = {copy_write, {stage::compute_shader}}}});
         const Scope source = {synchronized ? stage::compute_shader : stage::vertex_shader};
         run(timeline, {.subpasses = {{}}, .dependencies = {{external, 0, {source, vs_read}}}}, {{on_buffer(vs_read)}});
     });
@@ -393,7 +401,7 @@ TEST(Semaphores, OneInTheMiddleOfAChainMayNotMakeWritesVisible) {
         Timeline timeline;
         run(timeline, on_buffer(copy_write));
         timeline.wait_semaphore(timeline.signal_semaphore(stage::all_commands), stage::color_attachment_output);
-        barrier(timeline, {{color_output, destination}});
+        barrier(timeline, {.masks = {color_output, destination}});
         run(timeline, on_buffer(vs_read));
         return verdict_with_points(timeline);
     };
@@ -408,7 +416,7 @@ TEST(LongTimelines, AChainThroughEveryPassHoldsUntilOneLinkIsMissing) {
     for (const uint32_t broken : {nowhere, 0U, count / 2, count - 1}) {
         Timeline timeline;
         run(timeline, on_buffer({stage::compute_shader, memory::shader_storage_write}));
-        barrier(timeline, {{{stage::compute_shader, memory::shader_write}, {stage::copy}}});
+        barrier(timeline, {.masks = {{stage::compute_shader, memory::shader_write}, {stage::copy}}});
         for (uint32_t index = 0; index < count; ++index) {
             const Scope source = {index == 0 ? stage::copy : stage::fragment_shader};
             const Dependency out = {0, external, {fragment, index + 1 < count ? fragment : Scope{stage::clear}}};
@@ -416,7 +424,7 @@ TEST(LongTimelines, AChainThroughEveryPassHoldsUntilOneLinkIsMissing) {
                 {.subpasses = {{}}, .dependencies = only_if(index != broken, {{external, 0, {source, fragment}}, out})},
                 {{}});
         }
-        barrier(timeline, {{{stage::clear}, {stage::host, memory::host_read}}});
+        barrier(timeline, {.masks = {{stage::clear}, {stage::host, memory::host_read}}});
         run(timeline, on_buffer({stage::host, memory::host_read}));
         // A pass in the middle is bridged, since external dependencies reach past it.
         EXPECT_EQ(verdict(timeline), broken == 0 || broken == count - 1 ? "race" : "ordered") << broken;
