@@ -43,7 +43,8 @@ public:
     std::string take(std::string_view wish, std::string_view suffix);
 
 private:
-    std::set<std::string> taken_ = {"bind_buffer", "require_image", "create_device"};
+    // At first, those functions of common.c.in that have one of the suffixes in their name.
+    std::set<std::string> taken_ = {"bind_buffer", "bind_images", "create_image"};
 };
 
 } // namespace vksubpass::exporter

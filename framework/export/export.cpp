@@ -21,7 +21,7 @@ namespace {
 using namespace exporter;
 
 constexpr uint32_t all_views = 32;
-constexpr int runs = 20; // a race need not show every time
+constexpr uint32_t fewest_submissions = 20; // a race need not show every time
 
 std::unique_ptr<gpu::Instance> null_instance(uint32_t views) {
     ScopedEnvironment environment;
@@ -44,6 +44,8 @@ std::string assembled(std::string_view preamble, const CTranscript& transcript, 
 void require_limits(CTranscript& transcript, const Program& program, const Features& features) {
     for (const gpu::Limit& limit : gpu::limits_for(program, features))
         transcript.line(limit_requirement(limit.structure, limit.type, limit.member, ">=", limit.needed));
+    if (features.has(Feature::fragmentDensityMap))
+        transcript.line(density_map_requirement(program.frame().size));
 }
 
 // The judge is asked what it would make of each hazard, and of silence.
@@ -94,7 +96,8 @@ std::string export_frame(const FrameCheck& check, const std::string& head, const
     }
     transcript.line("");
     transcript.line("int wrong = 0;");
-    transcript.open_block(fmt::format("for (int run = 0; run < {} && !wrong; ++run)", runs));
+    transcript.open_block(
+        fmt::format("for (int run = 0; run < {} && !wrong; ++run)", std::max(settings.repeat, fewest_submissions)));
     executor.run(round);
     transcript.add_checks(program, soundness(program), final_contents(program, round));
     transcript.close_block();

@@ -161,4 +161,14 @@ std::string limit_requirement(std::string_view structure, VkStructureType type, 
     return fmt::format("require({0}{1} {2} {3}, \"{1} {2} {3}\");", holder, member, comparison, value);
 }
 
+// [VUID-VkImageCreateInfo-fragmentDensityMapOffset-06514] and its twin for the height
+std::string density_map_requirement(Size size) {
+    return fmt::format(R"(const VkExtent2D density_texel = PROPERTIES(VkPhysicalDeviceFragmentDensityMapPropertiesEXT,
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAGMENT_DENSITY_MAP_PROPERTIES_EXT)->minFragmentDensityTexelSize;
+    require(({0} - 1) * density_texel.width < properties.limits.maxFramebufferWidth &&
+            ({1} - 1) * density_texel.height < properties.limits.maxFramebufferHeight,
+            "a density map of {0}x{1} texels");)",
+                       size.width, size.height);
+}
+
 } // namespace vksubpass::exporter

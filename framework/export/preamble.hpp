@@ -25,5 +25,6 @@ std::string layer_preamble(const std::string& head, const Features& features, co
 std::string device_creation(const Features& features, VkQueueFlags queue);
 std::string limit_requirement(std::string_view structure, VkStructureType type, std::string_view member,
                               std::string_view comparison, uint32_t value);
+std::string density_map_requirement(Size size);
 
 } // namespace vksubpass::exporter

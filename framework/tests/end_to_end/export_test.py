@@ -77,6 +77,21 @@ class Export(ProgramTest):
         self.assertEqual(outcome.returncode, 1)
         self.assertIn("and should have", outcome.stdout)
 
+    def test_a_program_submits_at_least_as_often_as_asked(self):
+        for repeat, submissions in (("2", 20), ("300", 300)):
+            self.call("export", TEXTBOOK, "--repeat", repeat, "--output", repeat)
+            self.assertIn(f"run < {submissions} ", self.read(f"{repeat}/main.c"))
+
+    def test_a_program_skips_a_density_map_that_is_too_large_for_the_device(self):
+        name = "density_maps.color_write_to_color_input_read_rp1"
+        self.assertEqual(self.outcome(self.build(name), **NULL_DRIVER).returncode, 1)
+        # No driver at hand has so low a limit.
+        program = self.read(f"{name}/main.c").replace("properties.limits.maxFramebufferHeight", "16")
+        self.write(f"{name}/main.c", program)
+        outcome = self.outcome(self.compile(self.folder / name), **NULL_DRIVER)
+        self.assertEqual(outcome.returncode, 77)
+        self.assertIn("needs a density map of", outcome.stdout)
+
     def test_its_case_replays_and_nothing_is_replaced(self):
         self.call("export", TEXTBOOK, "--output", "out")
         self.call("replay", "out/case.json", "--validation", "off")
@@ -87,6 +102,9 @@ class Export(ProgramTest):
 
     def test_names_and_labels_stay_text(self):
         self.call("export", TEXTBOOK, "--output", "first")
-        hostile = self.read("first/case.json").replace("resource0", '*/ \\" %s ??/ \\\\')
-        self.call("export", self.write("a case.json", hostile), "--output", "out")
-        self.assertEqual(self.outcome(self.compile(self.folder / "out")).returncode, 0)
+        # The last two would give an image the name of one of the program's functions.
+        for index, name in enumerate(('*/ \\" %s ??/ \\\\', "create", "bind images")):
+            with self.subTest(name):
+                hostile = self.read("first/case.json").replace("resource0", name)
+                self.call("export", self.write("a case.json", hostile), "--output", f"out{index}")
+                self.assertEqual(self.outcome(self.compile(self.folder / f"out{index}")).returncode, 0)
