@@ -20,7 +20,7 @@ Expression call_of(std::string head, const std::vector<std::string>& arguments) 
     return call;
 }
 
-// The texels that `wanted` chooses, as whole words, up to where they repeat. The others are zero.
+// The texels that `wanted` chooses, as whole words, up to where they begin to repeat. The others are zero.
 template <class Wanted>
 std::vector<uint32_t> one_period(std::span<const std::byte> texels, uint32_t texel_size, Wanted wanted) {
     const size_t count = texels.size() / texel_size, words = (texel_size + 3) / 4;
@@ -108,10 +108,9 @@ void CTranscript::close_block() {
 
 void CTranscript::take_call(const Call& call) {
     const std::string_view name = call.command.name;
-    // Both of these have their create info second.
-    const void* info = call.command.members.size() > 1 ? static_cast<const void* const*>(call.arguments)[1] : nullptr;
+    // Its create info follows the device, which is a pointer too.
     if (name == "vkCreateShaderModule")
-        add_shader(*static_cast<const VkShaderModuleCreateInfo*>(info));
+        add_shader(*static_cast<const VkShaderModuleCreateInfo* const*>(call.arguments)[1]);
     CallPrinter::Printed printed = printer_.print(call);
     if (!printed.declaration.empty()) {
         if (!body_.ends_with("*/\n") && !body_.ends_with("{\n"))

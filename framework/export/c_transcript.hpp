@@ -22,7 +22,7 @@ public:
     void bound(VkBuffer buffer, gpu::Mapping mapping, std::span<const std::byte> mapped) override;
     void wrote(std::span<const std::byte> mapped, uint32_t texel_size) override;
     void reads(const std::byte* mapped, uint32_t step) override {
-        readings_.push_back({printer_.place_in_memory(mapped), step});
+        readings_.push_back({.place = printer_.place_in_memory(mapped), .step = step});
     }
 
     void line(std::string_view text);

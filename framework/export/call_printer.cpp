@@ -112,6 +112,7 @@ Expression CallPrinter::scalar(const Member& one, uint64_t bits) const {
 // Any member of a union of numbers gives the same bits. This chooses the one that reads best.
 Expression CallPrinter::union_member(const Structure& structure, const std::byte* object) {
     std::string_view chosen = structure.members[0].name;
+    // Zero, or a positive number from 2^-15 up to 512.
     const auto is_ordinary_float = [](uint32_t word) {
         return word == 0 || (word >> 24 >= 0x38 && word >> 24 <= 0x43);
     };
@@ -129,14 +130,17 @@ Expression CallPrinter::union_member(const Structure& structure, const std::byte
     }
     Expression value = member(structure, *std::ranges::find(structure.members, chosen, &Member::name), object);
     value.open.insert(0, fmt::format(".{} = ", chosen));
-    return {.open = "{", .parts = {std::move(value)}, .close = "}"};
+    return value;
 }
 
 Expression CallPrinter::members_of(const Structure& structure, const std::byte* object, std::string open) {
+    Expression all = {.open = std::move(open), .close = "}"};
     const bool is_union = structure.members.size() > 1 && structure.members[1].offset == 0;
-    Expression all = is_union ? union_member(structure, object) : Expression{.close = "}"};
-    all.open = std::move(open);
-    for (const Member& one : is_union ? structure.members.first(0) : structure.members) {
+    if (is_union) {
+        all.parts.push_back(union_member(structure, object));
+        return all;
+    }
+    for (const Member& one : structure.members) {
         Expression value = member(structure, one, object);
         const bool zero = one.kind == Kind::enumeration && one.pointers == 0 && one.count == 0
                               ? read<uint64_t>(object + one.offset, one.size) == 0
@@ -224,6 +228,7 @@ Expression CallPrinter::output(const Member& one, std::byte* pointer, std::strin
     for (const Member& size : answer.members) {
         if (size.kind != Kind::device_size)
             continue;
+        // The real device gives other sizes. An odd number in the place of each shows where the executor passes it on.
         const VkDeviceSize stand_in = 1001 + 2 * sizes_.size();
         std::memcpy(pointer + size.offset, &stand_in, sizeof(stand_in));
         sizes_[stand_in] = fmt::format("{}.{}", name, size.name);

@@ -35,10 +35,10 @@ std::unique_ptr<gpu::Instance> null_instance(uint32_t views) {
     return instance;
 }
 
-std::string assembled(std::string_view preamble, const CTranscript& transcript, std::string_view verdict) {
+std::string assembled(std::string_view preamble, const CTranscript& transcript, std::string_view is_wrong) {
     return fmt::format("{}\n/* Defined at the end. */\n{}\nint main(void) {{\n{}\n"
                        "    if ({})\n        return WRONG;\n    printf(\"right\\n\");\n    return RIGHT;\n}}\n{}",
-                       preamble, transcript.declarations(), transcript.body(), verdict, transcript.definitions());
+                       preamble, transcript.declarations(), transcript.body(), is_wrong, transcript.definitions());
 }
 
 void require_limits(CTranscript& transcript, const Program& program, const Features& features) {
@@ -56,8 +56,11 @@ LayerExpectation hazards_expected(const Program& program) {
                                "WRITE-RACING-READ", "WRITE-RACING-WRITE"}) {
         const gpu::Message message = {.id = std::string("SYNC-HAZARD-") + hazard};
         const bool accepted = judge_hazards(program, {&message, 1}).result.status != Status::fail;
-        if (accepted || owed)
-            (accepted && owed ? expected.due : expected.tolerated).push_back(message.id);
+        // Beside a hazard that is due, the judge holds no other against the layer.
+        if (accepted && owed)
+            expected.due.push_back(message.id);
+        else if (accepted || owed)
+            expected.tolerated.push_back(message.id);
     }
     return expected;
 }
@@ -89,10 +92,10 @@ std::string export_frame(const FrameCheck& check, const std::string& head, const
     if (!judges_bytes) {
         transcript.line("");
         executor.run(round);
-        return for_driver ? assembled(driver_preamble(head, program.frame(), features), transcript,
-                                      "vkDeviceWaitIdle(device) != VK_SUCCESS")
-                          : assembled(layer_preamble(head, features, hazards_expected(program)), transcript,
-                                      "layer_is_wrong()");
+        if (!for_driver)
+            return assembled(layer_preamble(head, features, hazards_expected(program)), transcript, "layer_is_wrong()");
+        return assembled(driver_preamble(head, program.frame(), features), transcript,
+                         "vkDeviceWaitIdle(device) != VK_SUCCESS");
     }
     transcript.line("");
     transcript.line("int wrong = 0;");

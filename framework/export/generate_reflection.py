@@ -106,7 +106,7 @@ class Reflection:
         entry = self.types.get(name)
         first = None if entry is None else entry.find("member[@values]")
         stype = "VK_STRUCTURE_TYPE_MAX_ENUM" if first is None else first.attrib["values"]
-        self.structures[number] = f'{{"{name}", {stype}, sizeof({spelled}), members{number}}},'
+        self.structures[number] = f'{{"{name}", {stype}, members{number}}},'
         return number
 
     def row(self, owner: str, member: Member, members: list[Member]) -> str:
@@ -124,19 +124,19 @@ class Reflection:
 
     def hook(self, name: str) -> str:
         command = self.commands[name]
-        result = command.findtext("proto/type")
+        result = command.findtext("proto/type", "")
         parameters = [Member.of(parameter) for parameter in for_vulkan(command.findall("param"))]
         arguments = ", ".join(parameter.name for parameter in parameters)
         self.tables.append(f"struct Of_{name} {{ {' '.join(p.declaration + ';' for p in parameters)} }};")
         number = self.structure(name, parameters, f"Of_{name}")
         call = f"next.{name}({arguments})"
-        returned = "Returned::nothing" if result == "void" else "Returned::status"
-        returned = "Returned::address" if result == "VkDeviceAddress" else returned
+        returned = {"void": "Returned::nothing", "VkDeviceAddress": "Returned::address"}.get(result, "Returned::status")
+        address = "result" if result == "VkDeviceAddress" else "0"
         return (
             f"table.{name} = []({', '.join(p.declaration for p in parameters)}) {{\n"
             f"    {'' if result == 'void' else 'const auto result = '}{call};\n"
             f"    const Of_{name} arguments = {{{arguments}}};\n"
-            f"    listener({{structures[{number}], &arguments, {returned}, {'result' if 'address' in returned else 0}}});\n"
+            f"    listener({{structures[{number}], &arguments, {returned}, {address}}});\n"
             f"    {'' if result == 'void' else 'return result;'}\n}};"
         )
 
@@ -163,7 +163,7 @@ def push_constants(header: str) -> list[Member]:
     types = {"uint": "uint32_t", "int": "int32_t", "float": "float"}
     body = header.split("struct Parameters {")[1].split("};")[0]
     return [
-        Member(name, types[glsl], name + size, 0, False, "")
+        Member(name=name, type=types[glsl], declaration=name + size, pointers=0, is_const=False, length="")
         for glsl, name, size in re.findall(r"^ +(\w+) (\w+)(\[\d+\])?;", body, re.MULTILINE)
     ]
 

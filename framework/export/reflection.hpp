@@ -29,7 +29,7 @@ struct Member {
     uint32_t structure;    // for structure_number()
     uint32_t offset;
     uint32_t size;  // of one element
-    uint32_t count; // of an array within the structure; 0 for what is none
+    uint32_t count; // of the elements of an array within the structure; 0 for any other member
     uint32_t pointers;
     int32_t length; // the member that counts what a pointer leads to, or -1
     bool is_output;
@@ -39,7 +39,6 @@ struct Member {
 struct Structure {
     std::string_view name;
     VkStructureType type;
-    uint32_t size;
     std::span<const Member> members;
 };
 
