@@ -1,21 +1,12 @@
 #include "judges/hazard_check.hpp"
 
-#include "base/current_call.hpp"
 #include "base/text.hpp"
-#include "frame/validity.hpp"
 #include "frame/weakening.hpp"
-#include "gpu/render/executor.hpp"
-#include "gpu/session.hpp"
 #include "judges/hazard_facts.hpp"
 #include "judges/render_check.hpp"
-#include "judges/scenario_suite.hpp"
 
 #include <fmt/format.h>
 #include <set>
-
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 namespace vksubpass {
 namespace {
@@ -25,27 +16,7 @@ using Kind = Finding::Kind;
 
 constexpr std::string_view hazard_prefix = "SYNC-HAZARD-";
 
-// While one of these lives, glibc zeroes what it allocates. A layer that reads memory which it never set, as some do
-// for a secondary command buffer, then gives the same answer whatever ran before.
-class ZeroedHeap {
-public:
-    ZeroedHeap() { perturb(0xff); } // new memory gets the complement
-    ~ZeroedHeap() { perturb(0); }
-    ZeroedHeap(const ZeroedHeap&) = delete;
-    ZeroedHeap& operator=(const ZeroedHeap&) = delete;
-
-private:
-    static void perturb([[maybe_unused]] int byte) {
-#ifdef __GLIBC__
-        mallopt(M_PERTURB, byte);
-#endif
-    }
-};
-
-bool is_hazard(const gpu::Message& message) {
-    return message.id.starts_with(hazard_prefix);
-}
-
+// The races of a frame, which decide what a layer must say of it and what it may.
 struct Expectation {
     explicit Expectation(const Program& program)
         : timeline(program), possible(spec::races(timeline, Reading::strict)),
@@ -89,6 +60,12 @@ struct Expectation {
         return races;
     }
 
+    // The one that a report names. There must be a certain race.
+    [[nodiscard]] spec::Race leading() const {
+        const std::vector<spec::Race> shown = plain();
+        return shown.empty() ? certain.front() : shown.front();
+    }
+
     [[nodiscard]] std::string unclear_points() const {
         std::set<std::string> names;
         for (const spec::UnclearRace& race : spec::unclear_races(timeline)) {
@@ -99,8 +76,8 @@ struct Expectation {
     }
 
     FrameTimeline timeline;
-    std::vector<spec::Race> possible;
-    std::vector<spec::Race> certain;
+    std::vector<spec::Race> possible; // under the strict reading
+    std::vector<spec::Race> certain;  // under the generous one too
 };
 
 // A layer takes a shader to access all that is bound, so it may see views collide that stay apart.
@@ -194,7 +171,7 @@ private:
 
     void add_miss() {
         const bool excused = plain_.empty();
-        const spec::Race& race = excused ? expected_.certain.front() : plain_.front();
+        const spec::Race race = expected_.leading();
         const spec::Event& first = expected_.event(race.first);
         const spec::Event& second = expected_.event(race.second);
         const std::string id = expected_.hazard_id(race);
@@ -231,7 +208,7 @@ private:
                  .id = message.id,
                  .message = expected_and_got("no hazard", shown(message))});
         } else {
-            const spec::Race& race = plain_.empty() ? expected_.certain.front() : plain_.front();
+            const spec::Race race = expected_.leading();
             const std::string id = expected_.hazard_id(race);
             add(status, fmt::format("{} in place of {}", message.id, id), subject,
                 {.kind = Kind::wrong_id, .id = id, .message = expected_and_got(expectation_of(race), shown(message))});
@@ -272,67 +249,14 @@ private:
     std::vector<Facts> mistakes_;
 };
 
-std::vector<gpu::Message> messages_of(const Program& program, gpu::Session& session) {
-    gpu::Instance& checker = session.hazard_checker();
-    const Features features = features_of(program);
-    require_known_to_layer(features, checker);
-    note_setting_up(true);
-    checker.device(features);
-    note_setting_up(false);
-    checker.take_messages();
-    std::optional<ZeroedHeap> heap;
-    if (std::ranges::any_of(program.steps(),
-                            [](const Step& step) { return step.begun != nullptr && step.begun->secondary; }))
-        heap.emplace();
-    // The null driver executes nothing, so the data does not matter.
-    gpu::Executor(checker, program, {.timeout = session.settings().timeout, .with_data = false}).run({});
-    return checker.take_messages();
-}
-
-// Each of these races is reported only under one setting. A layer that ignored it would miss thousands of cases, and
-// pass thousands more, for no fault of its own.
-void prove_settings(gpu::Session& session) {
-    struct Proof {
-        std::string_view setting;
-        uint32_t first_release;
-        Scenario race;
-    };
-    const Proof proofs[] = {
-        {.setting = "syncval_shader_accesses_heuristic",
-         .race = {.before = {op("buffer_copy_write")}, .subpasses = {{op("vertex_buffer_read")}}}},
-        {.setting = "syncval_full_validation or syncval_submit_time_validation",
-         .first_release = 268,
-         .race = {.before = {op("buffer_copy_write")},
-                  .subpasses = {{op("vertex_buffer_read")}},
-                  .recording = Recording::split_submissions}},
-        {.setting = "syncval_load_op_after_store_op_validation",
-         .first_release = 341,
-         .race = {.before = {op("color_write")}, .subpasses = {{op("color_write")}}}},
-    };
-    const gpu::LayerIdentity& layer = *session.hazard_checker().layer();
-    for (const Proof& proof : proofs) {
-        if (layer.release >= proof.first_release &&
-            std::ranges::none_of(messages_of(Program(lower_as(proof.race, Spelling::rp1)), session), is_hazard))
-            throw SetupError(
-                fmt::format("the validation layer ({}) did not report a plain hazard that needs the setting {}, "
-                            "so its silence would prove nothing",
-                            layer.library, proof.setting));
-    }
-}
-
 } // namespace
+
+bool is_hazard(const gpu::Message& message) {
+    return message.id.starts_with(hazard_prefix);
+}
 
 LayerVerdict judge_hazards(const Program& program, std::span<const gpu::Message> messages) {
     return Judge(program, messages).verdict();
-}
-
-Result run_on_layer(const Program& program, gpu::Session& session) {
-    static bool proved = false;
-    if (!proved)
-        prove_settings(session);
-    proved = true;
-    const std::vector<gpu::Message> messages = messages_of(program, session);
-    return conclude(judge_hazards(program, messages), messages, session);
 }
 
 std::string explain_races(const Program& program) {
@@ -341,8 +265,7 @@ std::string explain_races(const Program& program) {
         return "expected: no message\n";
     if (expected.certain.empty())
         return "expected: a hazard or none; the specification is unclear on " + expected.unclear_points() + "\n";
-    const std::vector<spec::Race> plain = expected.plain();
-    const spec::Race& race = plain.empty() ? expected.certain.front() : plain.front();
+    const spec::Race race = expected.leading();
     return fmt::format("expected: {}, since {}\n", expected.hazard_id(race), expected.timeline.describe(race));
 }
 

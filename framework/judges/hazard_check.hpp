@@ -6,6 +6,9 @@
 
 namespace vksubpass {
 
+// As opposed to a message about valid usage.
+bool is_hazard(const gpu::Message& message);
+
 // A frame without a race must draw nothing, and one with a certain race a hazard of that kind and nothing else.
 LayerVerdict judge_hazards(const Program& program, std::span<const gpu::Message> messages);
 

@@ -90,7 +90,7 @@ private:
     }
 
     void add_resource(uint32_t plane) {
-        if (!resources_.insert(plane).second)
+        if (!planes_.insert(plane).second)
             return;
         if (!timeline_.aliases_of(plane).empty())
             add("resource", "shares its memory");
@@ -146,7 +146,7 @@ private:
 
     const Program& program_;
     const FrameTimeline& timeline_;
-    std::set<uint32_t> resources_;
+    std::set<uint32_t> planes_; // that add_resource has seen
     std::set<std::pair<std::string, std::string>> facts_;
 };
 

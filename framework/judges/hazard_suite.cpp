@@ -1,19 +1,15 @@
 #include "judges/hazard_suite.hpp"
 
-#include "base/json.hpp"
-#include "frame/json.hpp"
-#include "frame/validity.hpp"
 #include "judges/frame_check.hpp"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 namespace vksubpass {
 namespace {
 
 Frame frame_of(const NamedScenario& named) {
     if (!named.json.empty())
-        return frame_from_json(parse_json(named.json).at("case"));
+        return named.frame_in_file();
     return lower_as(named.scenario, spellings_of(named.scenario).front());
 }
 

@@ -24,8 +24,8 @@ std::vector<Case> driver_cases_for_layer(std::string_view suite);
 } // namespace vksubpass
 
 // Defines a function that gives the cases of a layer suite, whose name it has in `suite`.
-#define HAZARD_SUITE(name, text)                                                                                       \
-    static std::vector<Case> name##_cases(std::string_view suite);                                                     \
-    [[maybe_unused]] static const bool name##_registered =                                                             \
-        register_suite({#name, Target::layer, text, [] { return name##_cases(#name); }});                              \
-    static std::vector<Case> name##_cases(std::string_view suite)
+#define HAZARD_SUITE(id, text)                                                                                         \
+    static std::vector<Case> id##_cases(std::string_view suite);                                                       \
+    [[maybe_unused]] static const bool id##_registered = register_suite(                                               \
+        {.name = #id, .target = Target::layer, .purpose = text, .cases = [] { return id##_cases(#id); }});             \
+    static std::vector<Case> id##_cases(std::string_view suite)

@@ -11,7 +11,14 @@
 namespace vksubpass {
 namespace {
 
-constexpr SuiteFile files[] = {
+// The JSON files under suites/render, which the build embeds.
+struct SuiteFile {
+    std::string_view folder;
+    std::string_view name;
+    std::string_view text;
+};
+
+constexpr SuiteFile suite_files[] = {
 #include "suite_files.inc"
 };
 
@@ -20,17 +27,18 @@ std::vector<ScenarioSuite>& registered() {
     return all;
 }
 
-// Stands for the features, without the cost of a frame.
+// A hash of what decides the features, which saves making the frame. It only groups cases, so a collision is harmless.
 uint64_t device_key(const Scenario& scenario, Spelling spelling) {
     Features features;
     scenario.each_operation(
         [&](const Operation& operation, bool /*in_pass*/) { features |= operation.type->features; });
-    const bool none = std::ranges::any_of(scenario.attachments, [](const Attachment& one) {
+    const bool has_op_none = std::ranges::any_of(scenario.attachments, [](const Attachment& one) {
         return one.load_op == load_op::none || one.store_op == store_op::none;
     });
     uint64_t key = 1;
-    for (const bool trait : {spelling == Spelling::barrier2, scenario.view_masks.empty(), scenario.layers > 1,
-                             scenario.imageless, scenario.layouts == Layouts::separate, scenario.density_map, none})
+    for (const bool trait :
+         {spelling == Spelling::barrier2, scenario.view_masks.empty(), scenario.layers > 1, scenario.imageless,
+          scenario.layouts == Layouts::separate, scenario.density_map, has_op_none})
         key = 2 * key + (trait ? 1 : 0);
     for (const Feature feature : features.list())
         key = key * 97 + static_cast<uint64_t>(feature) + 6;
@@ -52,13 +60,17 @@ std::vector<Case> cases_of(const ScenarioSuite& suite) {
 
 } // namespace
 
+Frame NamedScenario::frame_in_file() const {
+    return frame_from_json(parse_json(json).at("case"));
+}
+
 void ScenarioList::add_if_possible(std::string name, Scenario scenario, std::source_location source) {
     if (flaw(scenario).empty())
         add(std::move(name), std::move(scenario), source);
 }
 
 void ScenarioList::add_files(std::string_view folder, std::source_location source) {
-    for (const SuiteFile& file : suite_files()) {
+    for (const SuiteFile& file : suite_files) {
         if (file.folder == folder)
             scenarios.push_back({.name = std::string(file.name), .source = source, .json = file.text});
     }
@@ -75,17 +87,13 @@ std::span<const ScenarioSuite> scenario_suites() {
     return registered();
 }
 
-std::span<const SuiteFile> suite_files() {
-    return files;
-}
-
 std::vector<FrameCase> frame_cases(const ScenarioSuite& suite) {
     const auto scenarios = std::make_shared<const std::vector<NamedScenario>>(suite.list());
     std::vector<FrameCase> cases;
     for (const NamedScenario& named : *scenarios) {
         if (!named.json.empty()) {
             cases.push_back({.name = named.name,
-                             .frame = [json = named.json] { return frame_from_json(parse_json(json).at("case")); },
+                             .frame = [scenarios, &named] { return named.frame_in_file(); },
                              .source = named.source});
             continue;
         }

@@ -12,6 +12,8 @@ struct NamedScenario {
     Scenario scenario;
     std::source_location source;
     std::string_view json; // of a case that is a frame in a file, and no scenario
+
+    [[nodiscard]] Frame frame_in_file() const;
 };
 
 class ScenarioList {
@@ -40,7 +42,7 @@ bool register_scenarios(ScenarioSuite suite, std::string_view purpose);
 // Those for the driver, by name.
 std::span<const ScenarioSuite> scenario_suites();
 
-// One scenario in one spelling.
+// One scenario in one spelling, or the frame of a file.
 struct FrameCase {
     std::string name; // without its suite
     // Throws SetupError for a scenario that has a flaw.
@@ -58,17 +60,9 @@ Frame lower_as(Scenario scenario, Spelling spelling);
 // With its full name.
 void each_driver_case(const std::function<void(const std::string&, const Program&)>& visit);
 
-// The JSON files under suites/render, which the build embeds.
-struct SuiteFile {
-    std::string_view folder;
-    std::string_view name;
-    std::string_view text;
-};
-std::span<const SuiteFile> suite_files();
-
 } // namespace vksubpass
 
-#define SUITE_FOR(target, suite, purpose)                                                                              \
+#define SUITE_FOR(subject, suite, purpose)                                                                             \
     namespace {                                                                                                        \
     struct suite##_suite : ScenarioList {                                                                              \
         void fill();                                                                                                   \
@@ -78,7 +72,8 @@ std::span<const SuiteFile> suite_files();
             return std::move(self.scenarios);                                                                          \
         }                                                                                                              \
     };                                                                                                                 \
-    const bool suite##_registered = register_scenarios({#suite, target, suite##_suite::list}, purpose);                \
+    const bool suite##_registered =                                                                                    \
+        register_scenarios({.name = #suite, .target = subject, .list = suite##_suite::list}, purpose);                 \
     }                                                                                                                  \
     void suite##_suite::fill()
 

@@ -50,7 +50,8 @@ PassGraph graph_of(const spec::RenderPass& pass) {
     const auto exists = [&](uint32_t subpass) { return subpass == external || subpass < pass.subpasses.size(); };
     for (const spec::Dependency& dependency : pass.dependencies)
         if (exists(dependency.src) && exists(dependency.dst))
-            graph.dependencies.push_back({dependency.src, dependency.dst, describe(dependency), true});
+            graph.dependencies.push_back(
+                {.src = dependency.src, .dst = dependency.dst, .label = describe(dependency), .suspect = true});
     return graph;
 }
 

@@ -10,30 +10,33 @@ using namespace spec;
 using namespace codec;
 
 Codec<Features> features() {
-    return {[](const Input& given, const Context& context) {
-                const std::vector<std::string> names = all_features().names();
-                const Codec<std::vector<Feature>> listed = list(choice<Feature>(names));
-                Features read;
-                for (const Feature feature : listed.read(given, context))
-                    read.add(feature);
-                return read;
-            },
-            [](const Features& value, const Context&) { return Output(value.names()); }};
+    return {.read =
+                [](const Input& given, const Context& context) {
+                    const std::vector<std::string> names = all_features().names();
+                    const Codec<std::vector<Feature>> listed = list(choice<Feature>(names));
+                    Features read;
+                    for (const Feature feature : listed.read(given, context))
+                        read.add(feature);
+                    return read;
+                },
+            .write = [](const Features& value, const Context&) { return Output(value.names()); }};
 }
 
 // A field that is there if the call is of one type.
 template <class Call>
 Field<Usage> call_field(const std::string& key, const Codec<Call>& call) {
-    return {key,
-            [call](Usage& usage, const Input& given, const Context& context) {
-                if (!std::holds_alternative<Create>(usage.call))
-                    context.refuse("a case makes only one call");
-                usage.call = call.read(given, context);
-            },
-            [call](const Usage& usage, const Context& context) {
-                const Call* held = std::get_if<Call>(&usage.call);
-                return held != nullptr ? call.write(*held, context) : Output();
-            }};
+    return {.key = key,
+            .read =
+                [call](Usage& usage, const Input& given, const Context& context) {
+                    if (!std::holds_alternative<Create>(usage.call))
+                        context.refuse("a case makes only one call");
+                    usage.call = call.read(given, context);
+                },
+            .write =
+                [call](const Usage& usage, const Context& context) {
+                    const Call* held = std::get_if<Call>(&usage.call);
+                    return held != nullptr ? call.write(*held, context) : Output();
+                }};
 }
 
 Codec<Usage> usage_codec(const std::string& pass_key, const Codec<RenderPass>& pass,

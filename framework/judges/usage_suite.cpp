@@ -22,6 +22,7 @@ std::vector<spec::FlagInfo> offered(std::span<const spec::FlagInfo> table, uint6
     return flags;
 }
 
+// The spellings that can express all of them.
 unsigned expressing(const std::vector<Dependency>& dependencies) {
     unsigned spellings = rp1 | rp2 | barrier2;
     for (const Dependency& dependency : dependencies) {
@@ -119,10 +120,8 @@ Cases& Cases::add(const std::string& name, Plan plan, UsageCheck::Claim claim, S
             }
             return check;
         };
-        cases_.push_back({.name = std::string(suite_).append(".").append(name).append(suffix),
-                          .build = build,
-
-                          .source = source});
+        cases_.push_back(
+            {.name = std::string(suite_).append(".").append(name).append(suffix), .build = build, .source = source});
     }
     return *this;
 }

@@ -24,9 +24,9 @@ struct Plan {
 };
 
 // A scope and a dependency that are valid everywhere, for the parts that a case is not about.
-constexpr Scope plain{stage::vertex_shader};
+constexpr Scope plain = {.stages = stage::vertex_shader};
 inline Dependency between(uint32_t src, uint32_t dst, VkDependencyFlags flags = 0, int32_t view_offset = 0) {
-    return {src, dst, {plain, plain}, flags, view_offset};
+    return {.src = src, .dst = dst, .masks = {.src = plain, .dst = plain}, .flags = flags, .view_offset = view_offset};
 }
 
 // The source or the destination of a dependency.
@@ -35,16 +35,16 @@ struct Side {
     bool source;
 
     [[nodiscard]] Masks masks(Scope scope, Scope other = plain) const {
-        return source ? Masks{scope, other} : Masks{other, scope};
+        return source ? Masks{.src = scope, .dst = other} : Masks{.src = other, .dst = scope};
     }
     // A dependency with this scope on this side, which lies outside the pass or in a subpass.
     [[nodiscard]] Dependency outside(Scope scope) const {
-        return {source ? external : 0, source ? 0 : external, masks(scope)};
+        return {.src = source ? external : 0, .dst = source ? 0 : external, .masks = masks(scope)};
     }
-    [[nodiscard]] Dependency inside(Scope scope) const { return {0, 1, masks(scope)}; }
+    [[nodiscard]] Dependency inside(Scope scope) const { return {.src = 0, .dst = 1, .masks = masks(scope)}; }
 };
 
-inline const Side sides[] = {{"src", true}, {"dst", false}};
+inline const Side sides[] = {{.name = "src", .source = true}, {.name = "dst", .source = false}};
 
 // "vertex_shader_and_fragment_shader", for names.
 std::string stage_word(spec::Stages stages);
