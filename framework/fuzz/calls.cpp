@@ -135,8 +135,8 @@ std::string unfitness_of(const Features& features) {
 
 void set_role(RenderPass& pass, size_t index, Role role) {
     Subpass& subpass = pass.subpasses[index];
-    subpass.colors.assign(role == Role::color || role == Role::color_and_input ? 1 : 0, {0});
-    subpass.inputs.assign(role == Role::input || role == Role::color_and_input ? 1 : 0, {0});
+    subpass.colors.assign(role == Role::color || role == Role::color_and_input ? 1 : 0, {.attachment = 0});
+    subpass.inputs.assign(role == Role::input || role == Role::color_and_input ? 1 : 0, {.attachment = 0});
     subpass.preserves.assign(role == Role::preserve ? 1 : 0, 0);
     const bool needed = role != Role::none || std::ranges::any_of(pass.subpasses, [](const Subpass& one) {
                             return !one.colors.empty() || !one.inputs.empty() || !one.preserves.empty();

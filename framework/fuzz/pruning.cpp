@@ -5,7 +5,8 @@
 namespace vksubpass {
 namespace {
 
-// Keeps the items that `each_number` visits the number of, and gives those numbers their new values.
+// `each_number` calls its argument on every number that refers to one of the items. Those that none refers to are
+// removed, and the numbers are changed to match. Returns which items were kept.
 template <class Item, class EachNumber>
 std::vector<bool> compact(std::vector<Item>& items, EachNumber each_number) {
     std::vector<bool> used(items.size());
@@ -65,7 +66,7 @@ std::vector<uint32_t*> resources_named_by(Command& command) {
     return named;
 }
 
-// One of no subpass stays if the pass changes its layout, since it may be there for that.
+// An attachment of no subpass stays if the pass changes its layout, since it may be there for that.
 void drop_unused_attachments(Frame& frame, uint32_t number) {
     spec::RenderPass& pass = frame.render_passes[number];
     std::vector<uint32_t> transitioned;
@@ -78,12 +79,8 @@ void drop_unused_attachments(Frame& frame, uint32_t number) {
     const std::vector<bool> used = compact(pass.attachments, [&](auto visit) {
         std::ranges::for_each(transitioned, visit);
         visit(pass.density_map.attachment);
-        for (spec::Subpass& subpass : pass.subpasses) {
-            for (std::vector<spec::Reference>* list : {&subpass.inputs, &subpass.colors, &subpass.resolves})
-                std::ranges::for_each(*list, visit, &spec::Reference::attachment);
-            for (spec::Reference* one : {&subpass.depth_stencil, &subpass.depth_stencil_resolve, &subpass.shading_rate})
-                visit(one->attachment);
-        }
+        for (spec::Subpass& subpass : pass.subpasses)
+            each_reference(subpass, [&](spec::Reference& one) { visit(one.attachment); });
     });
     if (pass.attachments.size() == used.size())
         return;
@@ -94,7 +91,14 @@ void drop_unused_attachments(Frame& frame, uint32_t number) {
     });
 }
 
+bool uses_depth_or_stencil(const Command& command) {
+    if (const auto* clear = command.as<ClearAttachment>())
+        return clear->aspect != VK_IMAGE_ASPECT_COLOR_BIT;
+    return command.as<Draw>() != nullptr && command.as<Draw>()->tests_fragments();
+}
+
 void drop_idle_references(spec::Subpass& subpass, std::span<Command> commands) {
+    // A range stays whole, so only its first number needs changing. That comes last, since the others follow from it.
     const auto each_range = [&](IndexRange Draw::* member, auto visit) {
         for (Command& command : commands) {
             auto* draw = command.as<Draw>();
@@ -107,7 +111,6 @@ void drop_idle_references(spec::Subpass& subpass, std::span<Command> commands) {
             visit((draw->*member).first);
         }
     };
-    bool tests = subpass.depth_stencil_resolve.used();
     compact(subpass.inputs, [&](auto visit) { each_range(&Draw::inputs, visit); });
     const std::vector<bool> used = compact(subpass.colors, [&](auto visit) {
         each_range(&Draw::outputs, visit);
@@ -119,12 +122,11 @@ void drop_idle_references(spec::Subpass& subpass, std::span<Command> commands) {
             auto* clear = command.as<ClearAttachment>();
             if (clear != nullptr && clear->aspect == VK_IMAGE_ASPECT_COLOR_BIT)
                 visit(clear->color_attachment);
-            else if (clear != nullptr || (command.as<Draw>() != nullptr && command.as<Draw>()->tests_fragments()))
-                tests = true;
         }
     });
     keep(subpass.resolves, used);
-    subpass.depth_stencil = tests ? subpass.depth_stencil : spec::Reference{};
+    if (!subpass.depth_stencil_resolve.used() && std::ranges::none_of(commands, uses_depth_or_stencil))
+        subpass.depth_stencil = {};
 }
 
 } // namespace

@@ -13,9 +13,8 @@ using namespace spec;
 
 // Neighbours share their features, since a device costs as much as a hundred calls.
 constexpr uint64_t calls_per_device = 256;
-// Flags of later headers are left out, so that a seed gives the same calls whichever headers the program was built
-// with.
-constexpr Scope drawn_flags{0x3ff7fffffff, 0x3fff0fffffff};
+// Flags of later headers are left out, so that a seed gives the same calls in every build.
+constexpr Scope drawn_flags = {.stages = 0x3ff7fffffff, .accesses = 0x3fff0fffffff};
 constexpr Stages common_stages = 0x1ffff; // those of Vulkan 1.0
 
 Features draw_features(Random random) {
@@ -66,23 +65,27 @@ public:
         : random_(random), device_(features), disabled_(device_.disabled_stages()) {}
 
     Usage usage() {
-        const uint32_t kind = random_.below(20);
+        const uint32_t lot = random_.below(20);
+        const Kind kind = lot < 12 ? Kind::create : lot < 17 ? Kind::barrier : lot < 18 ? Kind::begin : Kind::reuse;
         Usage drawn;
         do {
-            slip_odds_ = kind < 12 ? random_.pick({12U, 40U, 200U}) : 0;
-            drawn = {pass(kind >= 12 && kind < 17), device_.features};
-            slip_odds_ = slip_odds_ == 0 ? 12 : slip_odds_;
-            if (kind >= 18)
-                drawn.call = reuse(drawn.pass);
-            else if (kind == 17)
-                drawn.call = Begin{random_.one_in(2), random_.pick(null_driver::queue_families)};
-            else if (kind >= 12)
+            // A pass has slips only where its creation is the call.
+            slip_odds_ = kind == Kind::create ? random_.pick({12U, 40U, 200U}) : 0;
+            drawn = {.pass = pass(kind == Kind::barrier), .features = device_.features};
+            slip_odds_ = 12;
+            if (kind == Kind::barrier)
                 drawn.call = barrier(drawn.pass);
+            else if (kind == Kind::begin)
+                drawn.call = Begin{.legacy = random_.one_in(2), .queue = random_.pick(null_driver::queue_families)};
+            else if (kind == Kind::reuse)
+                drawn.call = reuse(drawn.pass);
         } while (!is_fit(drawn));
         return drawn;
     }
 
 private:
+    enum class Kind { create, barrier, begin, reuse };
+
     bool slip() { return slip_odds_ != 0 && random_.one_in(slip_odds_); }
 
     uint64_t one_of(uint64_t bits) {
@@ -93,7 +96,7 @@ private:
         return uint64_t{1} << std::countr_zero(bits);
     }
 
-    // Up to three of the fitting bits, or by a slip of any bits.
+    // `least` of the fitting bits, and up to two more. By a slip, one of them is any bit.
     uint64_t some_of(uint64_t fitting, uint64_t any, uint32_t least) {
         uint64_t bits = 0;
         for (uint32_t count = least + random_.pick({0U, 0U, 1U, 2U}); count != 0; --count)
@@ -124,7 +127,11 @@ private:
                                        stage::top_of_pipe | stage::bottom_of_pipe;
         const Scope before = scope(src == external ? ~Stages{0} : graphics, wide);
         const bool confined = src == dst && has_framebuffer_stage(before.stages) != Answer::no && !slip();
-        return {before, scope(confined ? stage::framebuffer_space : dst == external ? ~Stages{0} : graphics, wide)};
+        return {.src = before,
+                .dst = scope(confined          ? stage::framebuffer_space
+                             : dst == external ? ~Stages{0}
+                                               : graphics,
+                             wide)};
     }
 
     VkDependencyFlags flags(const RenderPass& pass, const Dependency& dependency) {
@@ -203,7 +210,7 @@ private:
         for (uint32_t count = random_.pick({1U, 1U, 1U, 2U, 2U, 3U, 5U}); count != 0; --count)
             drawn.dependencies.push_back(dependency(drawn, for_barrier && !random_.one_in(6)));
         if (drawn.legacy && slip())
-            drawn.multiview_counts = {random_.below(4), random_.below(3)};
+            drawn.multiview_counts = MultiviewCounts{.subpasses = random_.below(4), .dependencies = random_.below(3)};
         return drawn;
     }
 
@@ -213,11 +220,11 @@ private:
         case 0:
             return other;
         case 1:
-            return {outer.stages, other.accesses};
+            return {.stages = outer.stages, .accesses = other.accesses};
         case 2:
-            return {one_of(expand_stages(as_graphics(outer.stages)) & drawn_flags.stages), 0};
+            return {.stages = one_of(expand_stages(as_graphics(outer.stages)) & drawn_flags.stages)};
         case 3:
-            return {outer.stages, one_of(expand_accesses(outer.accesses) & drawn_flags.accesses)};
+            return {.stages = outer.stages, .accesses = one_of(expand_accesses(outer.accesses) & drawn_flags.accesses)};
         default:
             return outer;
         }
@@ -232,7 +239,7 @@ private:
         for (uint32_t count = random_.pick({1U, 1U, 1U, 1U, 2U, 2U, 0U}); count != 0; --count) {
             const Masks outer = random_.one_in(4) ? random_.pick(pass.dependencies).effective() : model.effective();
             const Masks other = masks(0, 0, !drawn.legacy);
-            drawn.barriers.push_back({near(outer.src, other.src), near(outer.dst, other.dst)});
+            drawn.barriers.push_back({.src = near(outer.src, other.src), .dst = near(outer.dst, other.dst)});
         }
         if (!pass.attachments.empty() && random_.one_in(2))
             drawn.kind = slip() ? SubpassBarrier::Kind::buffer : SubpassBarrier::Kind::image;
@@ -240,7 +247,7 @@ private:
     }
 
     Reuse reuse(const RenderPass& pass) {
-        Reuse drawn{static_cast<Reuse::Object>(random_.below(3)), pass};
+        Reuse drawn = {.object = static_cast<Reuse::Object>(random_.below(3)), .made_for = pass};
         std::vector<Dependency>& dependencies = drawn.made_for.dependencies;
         Dependency& changed = dependencies[random_.below(dependencies.size())];
         const Masks other = masks(changed.src, changed.dst, changed.is_chained());
@@ -273,7 +280,7 @@ private:
     Random random_;
     Vocabulary device_;
     Stages disabled_;
-    uint32_t slip_odds_ = 0;
+    uint32_t slip_odds_ = 0; // one choice in so many is made badly; 0 for none
 };
 
 } // namespace

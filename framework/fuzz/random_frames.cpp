@@ -165,7 +165,7 @@ private:
         if (count < 3)
             return;
         const uint32_t middle = 1 + random_.below(count - 2);
-        const spec::Scope link = {random_.pick({stage::vertex_shader, stage::fragment_shader})};
+        const spec::Scope link = {.stages = random_.pick({stage::vertex_shader, stage::fragment_shader})};
         scenario_.dependencies.push_back({.src = random_.below(middle), .dst = middle, .dst_scope = link});
         scenario_.dependencies.push_back(
             {.src = middle, .dst = middle + 1 + random_.below(count - middle - 1), .src_scope = link});
@@ -247,9 +247,9 @@ void link_outside(Frame& frame, size_t index, Random& random) {
     spec::Dependency& dependency = frame.render_passes[0].dependencies[index];
     const bool legacy = !dependency.is_chained(), incoming = dependency.src == external;
     spec::Masks& masks = legacy ? dependency.masks : dependency.barrier;
-    const spec::Scope joint = {random.pick({stage::vertex_shader, stage::color_attachment_output})};
-    const spec::Masks outer = incoming ? spec::Masks{std::exchange(masks.src, joint), joint}
-                                       : spec::Masks{joint, std::exchange(masks.dst, joint)};
+    const spec::Scope joint = {.stages = random.pick({stage::vertex_shader, stage::color_attachment_output})};
+    const spec::Masks outer = incoming ? spec::Masks{.src = std::exchange(masks.src, joint), .dst = joint}
+                                       : spec::Masks{.src = joint, .dst = std::exchange(masks.dst, joint)};
     const std::vector<Command> links[] = {
         {{PipelineBarrier{.legacy = legacy, .masks = outer}}},
         {{SetEvent{.legacy = legacy, .masks = outer}}, {WaitEvent{}}},
@@ -288,8 +288,9 @@ void tighten(Frame& frame, const Scenario& scenario, Random& random) {
                 own(one).view_offset = shift(dst) - shift(src);
             });
         }
+        // Decoys, which a driver must ignore beside a chained barrier.
         if (own(frame).is_chained() && random.one_in(3))
-            own(frame).masks = {{stage::top_of_pipe}, {stage::bottom_of_pipe}};
+            own(frame).masks = {.src = {.stages = stage::top_of_pipe}, .dst = {.stages = stage::bottom_of_pipe}};
     }
 }
 

@@ -9,7 +9,7 @@ namespace {
 
 using namespace spec;
 
-constexpr Scope plainest{stage::vertex_shader};
+constexpr Scope plainest = {.stages = stage::vertex_shader};
 
 std::vector<RenderPass*> passes_of(Usage& usage) {
     auto* reuse = std::get_if<Reuse>(&usage.call);
@@ -110,7 +110,13 @@ private:
                     edit(pass.dependencies[index]);
             });
         };
-        change([](Dependency& own) { own = {own.src, own.dst, own.effective(), own.flags, own.view_offset}; });
+        change([](Dependency& own) {
+            own = {.src = own.src,
+                   .dst = own.dst,
+                   .masks = own.effective(),
+                   .flags = own.flags,
+                   .view_offset = own.view_offset};
+        });
         change([](Dependency& own) { own.chain.assign(own.is_chained() ? 1 : 0, VK_STRUCTURE_TYPE_MEMORY_BARRIER_2); });
         change([](Dependency& own) { own.masks = own.is_chained() ? Masks{} : own.masks; });
         change([](Dependency& own) { own.view_offset = 0; });

@@ -45,15 +45,6 @@ void remove_subpass(Frame& frame, const Instance& instance, uint32_t subpass) {
     preserve_attachments(pass);
 }
 
-template <class Visit>
-void each_reference(spec::Subpass& subpass, Visit visit) {
-    for (std::vector<spec::Reference>* list : {&subpass.inputs, &subpass.colors, &subpass.resolves})
-        std::ranges::for_each(*list, visit);
-    visit(subpass.depth_stencil);
-    visit(subpass.depth_stencil_resolve);
-    visit(subpass.shading_rate);
-}
-
 void use_general_layouts(Frame& frame) {
     const auto simplify = [](VkImageLayout& layout) {
         layout = layout == VK_IMAGE_LAYOUT_UNDEFINED ? layout : VK_IMAGE_LAYOUT_GENERAL;
@@ -84,17 +75,16 @@ void remove_chains(Frame& frame) {
     for (spec::RenderPass& pass : frame.render_passes) {
         for (spec::Dependency& dependency : pass.dependencies) {
             const spec::Masks masks = dependency.effective();
-            dependency.masks = {spec::to_legacy(masks.src), spec::to_legacy(masks.dst)};
+            dependency.masks = {.src = spec::to_legacy(masks.src), .dst = spec::to_legacy(masks.dst)};
             dependency.barrier = {};
             dependency.chain.clear();
         }
     }
 }
 
-// Changes an image, and each attachment that describes it.
-template <class Change>
-void change_image(Frame& frame, uint32_t image, Change change) {
-    change(frame.images[image]);
+// Of an image, and of each attachment that describes it.
+void set_format(Frame& frame, uint32_t image, VkFormat format) {
+    frame.images[image].format = format;
     for (const Command& command : frame.commands) {
         const auto* begin = command.as<BeginRenderPass>();
         for (size_t index = 0; begin != nullptr && index < begin->attachments.size(); ++index) {
@@ -123,7 +113,7 @@ public:
     }
 
 private:
-    // A frame that lacks only a dependency is not given it back.
+    // `repairs` is off for a change that weakens a dependency, which the repair would only undo.
     template <class Change>
     void offer(Change change, bool repairs = true) {
         Frame changed = frame_;
@@ -227,8 +217,7 @@ private:
     void offer_plainer_resources() {
         for (uint32_t image = 0; image < frame_.images.size(); ++image) {
             if (spec::aspects_of(frame_.images[image].format) == VK_IMAGE_ASPECT_COLOR_BIT)
-                offer(
-                    [&](Frame& one) { change_image(one, image, [](Image& own) { own.format = VK_FORMAT_R32_UINT; }); });
+                offer([&](Frame& one) { set_format(one, image, VK_FORMAT_R32_UINT); });
             offer([&](Frame& one) { one.images[image].usage = 0; });
         }
         for (size_t index = 0; index < frame_.resources.size(); ++index)
