@@ -124,8 +124,8 @@ vksubpass::layer::Layer vksubpass::layer::describe_layer() {
     using namespace adversary;
     Hooks hooks = {GUARDED_HOOK(vkSetDebugUtilsObjectNameEXT, set_name),
                    GUARDED_HOOK(vkSetDebugUtilsObjectTagEXT, set_tag)};
-    for (const auto part : {resource_hooks, descriptor_hooks, pass_hooks, pipeline_hooks, queue_hooks, swapchain_hooks,
-                            query_hooks, state_hooks, order_hooks, draw_hooks, transfer_hooks})
+    for (const auto part : {buffer_hooks, image_hooks, descriptor_hooks, pass_hooks, pipeline_hooks, queue_hooks,
+                            swapchain_hooks, query_hooks, state_hooks, order_hooks, draw_hooks, transfer_hooks})
         std::ranges::copy(part(), std::back_inserter(hooks));
     return {.name = adversary_name,
             .description = chosen_schedule(),

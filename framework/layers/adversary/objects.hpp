@@ -21,10 +21,17 @@ using Allocator = const VkAllocationCallbacks*;
 using Bytes = std::vector<uint8_t>;
 using Table = VolkDeviceTable;
 
-// Every image stays in this layout, whatever the application says.
+// Every image stays in this layout between steps, whatever the application says.
 constexpr VkImageLayout general = VK_IMAGE_LAYOUT_GENERAL;
 constexpr VkImageLayout feedback_loop = VK_IMAGE_LAYOUT_ATTACHMENT_FEEDBACK_LOOP_OPTIMAL_EXT;
+// The layer adds this usage to every image, so that it can save and replace the contents.
+constexpr VkImageUsageFlags image_copies = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT;
 constexpr uint32_t layers_per_resource = 32;
+
+// The one layout that the layer passes on, since no other lets a shader sample an attachment that the pass stores.
+inline bool feeds_back(const spec::Reference& use) {
+    return use.layout == feedback_loop || use.stencil_layout == feedback_loop;
+}
 
 inline uint32_t layer_bits(uint32_t base, uint32_t count) {
     return (count >= layers_per_resource ? ~0U : (1U << count) - 1) << base;
@@ -125,6 +132,7 @@ struct DescriptorSet {
     std::map<uint32_t, std::map<uint32_t, Descriptor>> descriptors; // by binding and element
 };
 
+// An acceleration structure, as a range of its buffer.
 struct Structure {
     uint32_t resource = 0;
     VkDeviceSize offset = 0;

@@ -75,10 +75,8 @@ IsolatedPass isolate(const spec::RenderPass& pass, uint32_t subpass, uint32_t re
             isolated.attachments.push_back(reference.attachment);
             isolated.pass.attachments.push_back(isolated_attachment(pass.attachments[reference.attachment], reference));
         }
-        // No other layout lets a shader sample an attachment that the pass stores.
-        const bool feeds_back = reference.layout == feedback_loop || reference.stencil_layout == feedback_loop;
         reference = {.attachment = static_cast<uint32_t>(index),
-                     .layout = feeds_back ? feedback_loop : general,
+                     .layout = feeds_back(reference) ? feedback_loop : general,
                      .aspects = reference.aspects};
     };
     const auto renumber_resolve = [&](spec::Reference& reference) {

@@ -5,11 +5,11 @@
 
 namespace vksubpass::adversary {
 
-// Without a file to report to, the functions below do nothing.
+// Whether there is a file to report to. Without one, the functions below write nothing.
 bool is_reporting();
 
 void report_loaded();
-// Also notes the last use of each swapchain image.
+// Also notes the last use of each image, by which a presentation is judged.
 void report_races(Adversary& device, std::span<const Submission> submissions);
 // For a presentation that does not wait for the last use of its image.
 void report_early_present(const Adversary& device, const Image& image);

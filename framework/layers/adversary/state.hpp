@@ -89,9 +89,11 @@ void destroy_object(Adversary& device, VkDevice handle, Handle object, Allocator
 #define DESTROY_HOOK(Type, objects)                                                                                    \
     GUARDED_HOOK(vkDestroy##Type, destroy_object<&Adversary::objects, &Table::vkDestroy##Type, Vk##Type>)
 
-// resources.cpp
+// images.cpp
 // An image that the layer destroys, unless it belongs to a swapchain.
-std::shared_ptr<Image> add_image(Adversary& device, VkImage handle, const VkImageCreateInfo& info, bool presentable);
+void add_image(Adversary& device, VkImage handle, const VkImageCreateInfo& info, bool presentable);
+
+// buffers.cpp
 VkDeviceMemory allocate_memory(const layer::Device& device, const VkMemoryRequirements& needs,
                                VkMemoryPropertyFlags required, VkMemoryPropertyFlags preferred);
 // An access to all the bytes of a range, whose size may be VK_WHOLE_SIZE.
@@ -111,7 +113,8 @@ void note_complete(Adversary& device, uint64_t submission);
 
 // The hooks of each part of the layer.
 using Hooks = std::vector<layer::Hook>;
-Hooks resource_hooks();
+Hooks buffer_hooks();
+Hooks image_hooks();
 Hooks descriptor_hooks();
 Hooks pass_hooks();
 Hooks pipeline_hooks();

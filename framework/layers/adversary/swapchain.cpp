@@ -7,15 +7,14 @@ namespace {
 
 VkResult create_swapchain(Adversary& device, VkDevice handle, const VkSwapchainCreateInfoKHR* info, Allocator allocator,
                           VkSwapchainKHR* swapchain) {
-    constexpr VkImageUsageFlags copies = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT;
     refuse_if(info->presentMode == VK_PRESENT_MODE_SHARED_DEMAND_REFRESH_KHR ||
                   info->presentMode == VK_PRESENT_MODE_SHARED_CONTINUOUS_REFRESH_KHR,
               Unmodelled::swapchain);
     VkSurfaceCapabilitiesKHR surface;
     check(device.get_surface_capabilities(device.physical, info->surface, &surface));
-    refuse_if((surface.supportedUsageFlags & copies) != copies, Unmodelled::swapchain);
+    refuse_if((surface.supportedUsageFlags & image_copies) != image_copies, Unmodelled::swapchain);
     VkSwapchainCreateInfoKHR copyable = *info;
-    copyable.imageUsage |= copies;
+    copyable.imageUsage |= image_copies;
     check(device.next.vkCreateSwapchainKHR(handle, &copyable, allocator, swapchain));
 
     uint32_t count = 0;

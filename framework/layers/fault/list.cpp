@@ -80,8 +80,11 @@ void add_lost_bits(std::vector<FaultInfo>& faults) {
     };
     const auto add = [&](const std::vector<Bits>& all, const std::string& side, const char* mask, Mistake mistake) {
         for (const auto& [name, bits, lacks] : all)
-            faults.push_back(
-                {"lose_" + side + "_" + name, side + mask + " loses that bit", Site::any, mistake, bits, lacks});
+            faults.push_back({.name = "lose_" + side + "_" + name,
+                              .description = side + mask + " loses that bit",
+                              .mistake = mistake,
+                              .bits = bits,
+                              .lavapipe_lacks = lacks});
     };
     add(stages, "src", "StageMask", Mistake::lose_source_stages);
     add({{"bottom_of_pipe", stage::bottom_of_pipe}}, "src", "StageMask", Mistake::lose_source_stages);
@@ -98,6 +101,7 @@ std::vector<FaultInfo> fault_list() {
     using enum Site;
     using enum Mistake;
     constexpr uint64_t all = ~uint64_t{0};
+    // A row has the name, the description and the site, and then the mistake and its bits unless that is `ignore`.
     std::vector<FaultInfo> faults = {
         {"ignore_dependencies", "every subpass dependency is ignored", any},
         {"ignore_internal", "dependencies between subpasses are ignored", internal},

@@ -57,8 +57,9 @@ spec::Masks weaken(const FaultInfo& fault, spec::Masks masks, const spec::Masks&
         std::swap(masks.src, masks.dst);
         break;
     case Mistake::truncate:
-        on_each_side(
-            [](Scope& scope, Scope) { scope = {.stages = scope.stages & ~0U, .accesses = scope.accesses & ~0U}; });
+        on_each_side([](Scope& scope, Scope) {
+            scope = {.stages = scope.stages & UINT32_MAX, .accesses = scope.accesses & UINT32_MAX};
+        });
         break;
     case Mistake::use_own_stages:
         on_each_side(
@@ -167,7 +168,8 @@ bool may_be_required(const RenderPass& pass, const Dependency& dependency) {
     return (spec::expand_stages(before.stages) & spec::expand_stages(after.stages) & stage::transform_feedback) != 0;
 }
 
-// A subpass may preserve an attachment only if it depends on one that holds it.
+// A subpass may preserve an attachment only if it depends on one that holds it. Where a dependency could be removed,
+// no two subpasses share an attachment, so none needs preserving.
 void drop_needless_preserves(RenderPass& pass) {
     for (spec::Subpass& subpass : pass.subpasses)
         subpass.preserves.clear();

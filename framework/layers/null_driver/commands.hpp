@@ -48,7 +48,7 @@ void fill_in(void* chain, VkStructureType type, Fill fill) {
 
 void fill_limits(VkPhysicalDeviceLimits& limits);
 void fill_extended_properties(void* chain, uint32_t views);
-// The engine version in the application info sets how many views the device offers.
+// maxMultiviewViewCount: the engine version in the instance's application info, or 32 where that is 0.
 uint32_t views_of(VkPhysicalDevice physical);
 
 } // namespace vksubpass::null_driver

@@ -145,7 +145,6 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical, const Vk
     device.physical = physical;
     device.get_surface_capabilities = instance.surface;
     device.layer_name = layer.name;
-    device.description = layer.description;
     device.next_proc = next.pfnNextGetDeviceProcAddr;
     device.adopt =
         loader_info<VkLayerDeviceCreateInfo>(info->pNext, type, VK_LOADER_DATA_CALLBACK)->u.pfnSetDeviceLoaderData;

@@ -27,9 +27,7 @@ struct Device {
     PFN_vkGetDeviceProcAddr next_proc = nullptr;
     // Makes a command buffer or queue that the layer obtained itself usable by the layers below.
     PFN_vkSetDeviceLoaderData adopt = nullptr;
-    // What describe_layer() gave for the device's instance.
     std::string layer_name;
-    std::string description;
 };
 
 // The device of a VkDevice, VkQueue or VkCommandBuffer.

@@ -47,7 +47,7 @@ Conflicts::Conflicts(const spec::Timeline& timeline, const Constraints& constrai
     }
     for (const uint32_t group : racy_groups_)
         judge(touches.at(group));
-    note_races();
+    doubt_races_on_some_layers();
 }
 
 spec::Order Conflicts::order_of(uint32_t first, uint32_t second) {
@@ -161,7 +161,7 @@ bool Conflicts::meet(Touch first, Touch second) const {
                                                                            : one.bytes.overlaps(other.bytes);
 }
 
-// For a pair that meets. Layers are left to note_races.
+// For a pair that meets. Layers are left to doubt_races_on_some_layers.
 bool Conflicts::must_overlap(uint32_t first, uint32_t second) const {
     const Footprint one = footprint(first);
     const Footprint other = footprint(second);
@@ -208,7 +208,7 @@ void Conflicts::judge(std::span<const Touch> touches) {
 }
 
 // A shader picks its layer too. So its race is certain only if the other command races with it on every layer.
-void Conflicts::note_races() {
+void Conflicts::doubt_races_on_some_layers() {
     std::map<std::pair<uint32_t, uint32_t>, uint32_t> raced_layers; // for an event and the position of the other
     for (const FoundRace& race : races) {
         raced_layers[{race.first, events_[race.second].position}] |= events_[race.second].layers;

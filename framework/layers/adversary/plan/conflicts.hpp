@@ -41,7 +41,7 @@ private:
     void survey(std::span<const spec::Race> neighbours);
     void make_steps();
     void judge(std::span<const Touch> touches);
-    void note_races();
+    void doubt_races_on_some_layers();
     [[nodiscard]] uint32_t step_position(const spec::Event& event) const;
     [[nodiscard]] uint32_t group_of(uint32_t resource) const;
     [[nodiscard]] bool in_different_tiles(Touch first, Touch second) const;

@@ -1,6 +1,7 @@
 // What is known of where an access lands, beyond the resource and the layers that the timeline has.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 namespace vksubpass::adversary {
@@ -10,9 +11,7 @@ struct Range {
     uint64_t begin = 0;
     uint64_t end = UINT64_MAX;
 
-    [[nodiscard]] bool overlaps(Range other) const {
-        return (begin > other.begin ? begin : other.begin) < (end < other.end ? end : other.end);
-    }
+    [[nodiscard]] bool overlaps(Range other) const { return std::max(begin, other.begin) < std::min(end, other.end); }
     [[nodiscard]] bool covers(Range other) const { return begin <= other.begin && other.end <= end; }
 };
 

@@ -45,9 +45,11 @@ public:
                     step.poison_after.insert({.place = place_of(event), .layers = event.layers});
             }
         }
-        std::vector<uint32_t> sequence(steps_.size());
-        std::iota(sequence.begin(), sequence.end(), 0);
-        return finish(conflicts_.pairs.empty() ? sequence : reorder());
+        if (!conflicts_.pairs.empty())
+            return finish(reorder());
+        std::vector<uint32_t> as_recorded(steps_.size());
+        std::iota(as_recorded.begin(), as_recorded.end(), 0);
+        return finish(as_recorded);
     }
 
 private:
@@ -157,7 +159,9 @@ private:
             if (event.origin == Origin::load && !event.writes)
                 std::ranges::copy(conflicts_.steps_of(index), std::back_inserter(loads));
         }
-        for (const uint32_t load : is_read ? loads : std::vector<uint32_t>())
+        if (!is_read)
+            return;
+        for (const uint32_t load : loads)
             ahead_of_load_.emplace(write.step, load);
     }
 

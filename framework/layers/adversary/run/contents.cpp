@@ -106,8 +106,7 @@ VkImage SpareImages::take(const Resource& resource, VkFormat format) {
                                     .mipLevels = 1,
                                     .arrayLayers = region.subresource.layerCount,
                                     .samples = model.samples,
-                                    .usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT |
-                                             (model.samples > 1 ? model.usage & attachment_usage : 0)};
+                                    .usage = image_copies | (model.samples > 1 ? model.usage & attachment_usage : 0)};
     const Shape shape = {info.imageType,    format,          info.samples, info.extent.width, info.extent.height,
                          info.extent.depth, info.arrayLayers};
     const auto found = std::ranges::find_if(spares_, [&](const Spare& it) { return !it.taken && it.shape == shape; });

@@ -112,7 +112,8 @@ Queries::~Queries() {
         device_.next.vkDestroyQueryPool(device_.handle, pool, nullptr);
 }
 
-// With multiview, a query is spread over as many as there are views.
+// The results of its first `count` queries are added to the measurement. Multiview spreads a query over one for each
+// view.
 VkQueryPool Queries::add_pool(uint32_t measurement, uint32_t count) {
     const QueryPool& model = *batch_.measurements[measurement]->pool;
     VkQueryPoolCreateInfo info = model.info;

@@ -32,10 +32,8 @@ VkRect2D clip(VkRect2D rect, VkOffset2D centre, uint32_t tile) {
 // The area that a load operation must keep to. Only in a feedback loop may a shader read an attachment outside it.
 std::optional<VkRect2D> load_area(const BeginPass& begin) {
     for (const spec::Subpass& subpass : begin.pass->info.subpasses) {
-        for (const spec::Reference& use : subpass.references()) {
-            if (use.layout == feedback_loop || use.stencil_layout == feedback_loop)
-                return begin.area;
-        }
+        if (std::ranges::any_of(subpass.references(), feeds_back))
+            return begin.area;
     }
     return {};
 }
@@ -54,7 +52,7 @@ public:
     Replay& operator=(const Replay&) = delete;
 
     void run(const std::vector<Step>& steps) {
-
+        // The host's step does not run. It says which writes to keep from the host afterwards.
         const auto host = std::ranges::find(steps, batch_.host_position, &Step::position);
         for (uint32_t index = 0; index < steps.size(); ++index) {
             if (&steps[index] == &*host)

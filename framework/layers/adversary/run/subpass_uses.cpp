@@ -109,11 +109,11 @@ private:
     [[nodiscard]] bool in_rasterization_order(VkImageAspectFlagBits aspect) const {
         if (aspect == VK_IMAGE_ASPECT_COLOR_BIT)
             return action_.pipeline && action_.pipeline->colors_in_rasterization_order;
-        return (action_.draw.tests.flags &
-                (aspect == VK_IMAGE_ASPECT_DEPTH_BIT
-                     ? VK_PIPELINE_DEPTH_STENCIL_STATE_CREATE_RASTERIZATION_ORDER_ATTACHMENT_DEPTH_ACCESS_BIT_EXT
-                     : VK_PIPELINE_DEPTH_STENCIL_STATE_CREATE_RASTERIZATION_ORDER_ATTACHMENT_STENCIL_ACCESS_BIT_EXT)) !=
-               0;
+        const VkPipelineDepthStencilStateCreateFlags flag =
+            aspect == VK_IMAGE_ASPECT_DEPTH_BIT
+                ? VK_PIPELINE_DEPTH_STENCIL_STATE_CREATE_RASTERIZATION_ORDER_ATTACHMENT_DEPTH_ACCESS_BIT_EXT
+                : VK_PIPELINE_DEPTH_STENCIL_STATE_CREATE_RASTERIZATION_ORDER_ATTACHMENT_STENCIL_ACCESS_BIT_EXT;
+        return (action_.draw.tests.flags & flag) != 0;
     }
 
     // Whether the pass's copy of an aspect is the same as its memory from beginning to end.
