@@ -37,10 +37,10 @@ spec::RenderPass random_pass(Random& random) {
         .dependencies = {{0, 1, {{stage::all_graphics}, {stage::all_graphics}}},
                          {1, 2, {{stage::all_graphics}, {stage::all_graphics}}}}};
     for (int attempt = 0; attempt < 60; ++attempt) {
-        spec::Dependency dependency = {random.pick({external, 0U, 1U, 2U}),
-                                       random.pick({external, 0U, 1U, 2U}),
-                                       {random_scope(random, true), random_scope(random, true)},
-                                       random.pick({0U, by_region, view_local})};
+        spec::Dependency dependency = {.src = random.pick({external, 0U, 1U, 2U}),
+                                       .dst = random.pick({external, 0U, 1U, 2U}),
+                                       .masks = {random_scope(random, true), random_scope(random, true)},
+                                       .flags = random.pick({0U, by_region, view_local})};
         dependency.view_offset = dependency.flags == view_local ? random.between(-2, 2) : 0;
         if (!pass.legacy && random.one_in(2)) {
             dependency.chain = {VK_STRUCTURE_TYPE_MEMORY_BARRIER_2};

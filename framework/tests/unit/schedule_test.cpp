@@ -23,9 +23,9 @@ constexpr Scope execution = {stage::fragment_shader};
 // Two commands on one resource, with a barrier between them unless it has no stages.
 struct TwoCommands {
     TwoCommands(Scope first_scope, Scope second_scope, spec::Barrier barrier = {}) {
-        first = timeline.command(std::array{Access{0, first_scope}}, 0);
+        first = timeline.command(std::array{Access{.scope = first_scope}}, 0);
         timeline.barrier({&barrier, 1});
-        second = timeline.command(std::array{Access{0, second_scope}}, 0);
+        second = timeline.command(std::array{Access{.scope = second_scope}}, 0);
     }
 
     spec::Timeline timeline;
@@ -83,7 +83,8 @@ TEST(Schedule, CountsWhatItMustNotRace) {
 
 TEST(Schedule, PoisonsWhatRacesATransition) {
     const auto poisoned = [](Masks masks) {
-        const Plan plan = schedule(TwoCommands(writing, reading, {masks, 0, 0, true}).timeline, {});
+        const Plan plan = schedule(
+            TwoCommands(writing, reading, {.masks = masks, .resource = 0, .changes_layout = true}).timeline, {});
         return std::pair(plan.steps.front().poison_after.size(), plan.steps.back().poison_before.size());
     };
     EXPECT_EQ(poisoned({writing, reading}), std::pair(size_t{0}, size_t{0}));
@@ -179,7 +180,7 @@ public:
                 timeline_.next_subpass();
             std::array<Access, views> accesses;
             for (uint32_t view = 0; view < views; ++view)
-                accesses.at(view) = {draw.resource, draw.writes ? writing : reading, spec::all_layers, view};
+                accesses.at(view) = {.resource = draw.resource, .scope = draw.writes ? writing : reading, .view = view};
             positions_.push_back(timeline_.command(accesses, 0));
         }
         timeline_.end_pass();
@@ -208,7 +209,7 @@ public:
     [[nodiscard]] bool shows(Schedule kind = Schedule::reverse) const {
         std::vector<Step> in_order;
         for (const uint32_t position : positions_)
-            in_order.push_back({position});
+            in_order.push_back({.position = position});
         return run(schedule(timeline_, {.schedule = kind}).steps) != run(in_order);
     }
     [[nodiscard]] uint32_t kept_in_order() const { return schedule(timeline_, {}).kept_in_order; }
@@ -278,15 +279,18 @@ Model random_model(Random& random, uint32_t subpasses) {
     std::vector<Model::Draw> draws;
     std::vector<spec::Dependency> dependencies;
     for (uint32_t dst = 0; dst < subpasses; ++dst) {
-        draws.push_back(
-            {random.one_in(2), random.one_in(4), random.one_in(4), random.pick({0, 0, 0, 1, -1, 2}), random.one_in(3)});
+        draws.push_back({.writes = random.one_in(2),
+                         .resource = random.one_in(4),
+                         .half = random.one_in(4),
+                         .shift = random.pick({0, 0, 0, 1, -1, 2}),
+                         .mirrored = random.one_in(3)});
         for (uint32_t src = 0; src < dst; ++src) {
             const Masks masks = {random.one_in(5) ? execution : writing,
                                  random.one_in(5) ? execution : reading | writing};
             const VkDependencyFlags flags = random.pick({0U, by_region, view_local, by_region | view_local});
             const int offset = (flags & view_local) != 0 ? random.between(-2, 2) : 0;
             if (!random.one_in(4))
-                dependencies.push_back({src, dst, masks, flags, offset});
+                dependencies.push_back({.src = src, .dst = dst, .masks = masks, .flags = flags, .view_offset = offset});
         }
     }
     return {draws, dependencies};
@@ -325,8 +329,9 @@ TEST(Schedule, ShowsAViewOffsetThatIsWrongInEitherDirection) {
     for (const auto& [first, second] : {Masks{writing, reading}, Masks{writing, writing}, Masks{reading, writing}}) {
         for (const int shift : {-2, -1, 1, 2}) {
             const auto with_offset = [&](int offset) {
-                return Model({{first == writing}, {.writes = second == writing, .shift = shift}},
-                             {{0, 1, {first, second}, view_local, offset}});
+                return Model(
+                    {{.writes = first == writing}, {.writes = second == writing, .shift = shift}},
+                    {{.src = 0, .dst = 1, .masks = {first, second}, .flags = view_local, .view_offset = offset}});
             };
             EXPECT_FALSE(with_offset(shift).shows());
             EXPECT_TRUE(with_offset(0).shows()) << describe(first) << describe(second) << shift;
