@@ -4,6 +4,7 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <fmt/format.h>
 #include <fstream>
 #include <numeric>
 #include <random>
@@ -72,6 +73,14 @@ std::string indented(std::string_view text, std::string_view prefix) {
     std::string lines;
     for (const std::string& line : split(text, '\n'))
         lines.append(line.empty() ? "" : prefix).append(line).append("\n");
+    return lines;
+}
+
+std::string two_columns(std::string_view label, std::string_view text) {
+    constexpr size_t second_column = 20;
+    std::string lines;
+    for (const std::string& line : split(text, '\n'))
+        lines += fmt::format("{:{}} {}\n", lines.empty() ? label : "", second_column - 1, line);
     return lines;
 }
 

@@ -16,6 +16,8 @@ std::string joined(const std::vector<std::string>& parts, std::string_view separ
 std::string counted(uint64_t count, std::string_view noun);
 // Each line that is not empty starts with the prefix, and every line ends with a newline.
 std::string indented(std::string_view text, std::string_view prefix);
+// "label               text", with every line of the text in the second column. Empty for an empty text.
+std::string two_columns(std::string_view label, std::string_view text);
 
 // For a misspelt name: "; the nearest are a, b, c"
 std::string nearest(std::string_view word, const std::vector<std::string>& valid);

@@ -70,10 +70,7 @@ std::string details(const Result& result) {
     for (const Finding& finding : result.findings)
         text += indented(finding.message, "");
     text += indented(result.details, "");
-    if (!result.source.empty())
-        text += fmt::format("{:20}{}\n", "source", result.source);
-    if (!result.again.empty())
-        text += fmt::format("{:20}{}\n", "again", result.again);
+    text += two_columns("source", result.source) + two_columns("again", result.again);
     return printable(text);
 }
 

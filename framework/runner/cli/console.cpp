@@ -28,12 +28,10 @@ std::string heading(const Result& result) {
     return result.reason.empty() ? start + "\n" : fmt::format("{:61}  {}\n", start, one_line(result.reason));
 }
 
-std::string row(std::string_view label, std::string_view text) {
-    return text.empty() ? "" : fmt::format("  {:20}{}\n", label, one_line(text));
-}
-
 std::string problem_in_full(const Problem& problem, const std::map<std::string_view, const Result*>& results) {
-    std::string text = row("only", circumstances(problem)) + row("by itself", problem.alone);
+    std::string text = indented(two_columns("only", one_line(circumstances(problem))) +
+                                    two_columns("by itself", one_line(problem.alone)),
+                                "  ");
     text += in_full(*results.at(problem.cases.front()));
     const size_t shown = problem.cases.size() <= most_cases_of_a_problem ? problem.cases.size() : 1;
     for (const std::string& name : std::span(problem.cases).first(shown).subspan(1))

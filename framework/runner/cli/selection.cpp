@@ -239,17 +239,12 @@ std::vector<std::string> unknown_cases(const std::vector<std::string>& names) {
 std::string explanation(const PlannedCase& planned) {
     const std::unique_ptr<Check> check = planned.item->build();
     const Topics topics = check->topics();
-    std::string text = planned.item->name + "\n";
-    const std::pair<std::string_view, std::string> rows[] = {
-        {"purpose", std::string(planned.purpose)},
-        {"judges", fmt::format("the {}", name_of(planned.job.target))},
-        {"requires", joined(topics.required, ", ")},
-        {"leaves off", joined(topics.withheld, ", ")},
-        {"rules", joined(topics.vuids, ", ")}};
-    for (const auto& [label, value] : rows)
-        if (!value.empty())
-            text += fmt::format("  {:20}{}\n", label, value);
-    return text + "\n" + indented(check->explain(), "  ");
+    std::string text = two_columns("purpose", planned.purpose);
+    text += two_columns("judges", fmt::format("the {}", name_of(planned.job.target)));
+    text += two_columns("requires", joined(topics.required, ", "));
+    text += two_columns("leaves off", joined(topics.withheld, ", "));
+    text += two_columns("rules", joined(topics.vuids, ", "));
+    return planned.item->name + "\n" + indented(text + "\n" + check->explain(), "  ");
 }
 
 } // namespace vksubpass
