@@ -59,4 +59,11 @@ bool register_suite(Suite suite);
 // Every suite, by name.
 std::span<const Suite> suites();
 
+// These three list a suite once in a process, since for some that takes a while. They are for one thread only.
+const std::vector<Case>& cases_of(const Suite& suite);
+// The topics of the case with a result's name; none where there is no such case.
+Topics listed_topics(const Result& result);
+// Those of the names that no case has.
+std::vector<std::string> unknown_cases(const std::vector<std::string>& names);
+
 } // namespace vksubpass

@@ -3,12 +3,13 @@
 #include "base/errors.hpp"
 #include "base/lines.hpp"
 #include "base/text.hpp"
-#include "runner/cli/selection.hpp"
+#include "cases/catalog.hpp"
 
 #include <algorithm>
 #include <fmt/format.h>
 #include <re2/re2.h>
 #include <re2/set.h>
+#include <set>
 #include <unordered_map>
 #include <utility>
 

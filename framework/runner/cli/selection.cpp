@@ -9,7 +9,6 @@
 
 #include <algorithm>
 #include <fmt/format.h>
-#include <unordered_map>
 
 namespace vksubpass {
 namespace {
@@ -144,15 +143,6 @@ std::string text_of(const Criteria& criteria) {
 
 } // namespace
 
-const std::vector<Case>& cases_of(const Suite& suite) {
-    // Never freed, since that would only delay the exit.
-    static auto& listed = *new std::map<std::string_view, std::vector<Case>>();
-    const auto [entry, is_new] = listed.try_emplace(suite.name);
-    if (is_new)
-        entry->second = suite.cases();
-    return entry->second;
-}
-
 std::vector<PlannedCase> select_cases(const Criteria& criteria) {
     const std::set<Target> targets = targets_of(criteria);
     Globs patterns(criteria.patterns);
@@ -208,32 +198,6 @@ Selection take_shard(std::vector<PlannedCase> cases, const Criteria& criteria, S
     for (size_t position = shard.index - 1; position < cases.size(); position += shard.count)
         selection.cases.push_back(std::move(cases[position]));
     return selection;
-}
-
-Topics listed_topics(const Result& result) {
-    static std::unordered_map<std::string_view, const Case*> by_name;
-    static std::set<std::string_view> indexed;
-    const auto suite = std::ranges::find(suites(), suite_of(result.name), &Suite::name);
-    if (suite != suites().end() && indexed.insert(suite->name).second)
-        for (const Case& item : cases_of(*suite))
-            by_name[item.name] = &item;
-    const auto found = by_name.find(result.name);
-    try {
-        return found == by_name.end() ? Topics() : found->second->build()->topics();
-    } catch (const std::exception&) {
-        return {}; // the case's own result says why it cannot be built
-    }
-}
-
-std::vector<std::string> unknown_cases(const std::vector<std::string>& names) {
-    std::set<std::string> unknown(names.begin(), names.end());
-    for (const Suite& suite : suites()) {
-        const auto first = unknown.lower_bound(std::string(suite.name) + ".");
-        if (first != unknown.end() && suite_of(*first) == suite.name)
-            for (const Case& item : cases_of(suite))
-                unknown.erase(item.name);
-    }
-    return {unknown.begin(), unknown.end()};
 }
 
 std::string explanation(const PlannedCase& planned) {

@@ -33,9 +33,6 @@ struct Selection {
     Part part;
 };
 
-// Lists a suite once in a process, since for some that takes a while. For one thread only.
-const std::vector<Case>& cases_of(const Suite& suite);
-
 // Driver cases first, then by suite. Throws SetupError, with the cause, where nothing matches.
 std::vector<PlannedCase> select_cases(const Criteria& criteria);
 // Whether a case meets --feature, --without and --vuid.
@@ -44,10 +41,6 @@ bool meets(const Criteria& criteria, const Topics& topics);
 void require_known_features(const Criteria& criteria);
 // Deals the cases that the criteria chose out in turn, as GoogleTest does.
 Selection take_shard(std::vector<PlannedCase> cases, const Criteria& criteria, Shard shard);
-// Those of the listed case with a result's name; none where there is no such case.
-Topics listed_topics(const Result& result);
-// Those of the names that no case has.
-std::vector<std::string> unknown_cases(const std::vector<std::string>& names);
 
 // The text of --explain.
 std::string explanation(const PlannedCase& planned);
