@@ -88,8 +88,10 @@ std::string compare_defects(const Report& before, const Report& after) {
     for (const auto& [defect, has] : later) {
         const auto found = earlier.find(defect);
         const bool had = found != earlier.end() && found->second;
-        if (has || had)
-            (!had ? added : has ? remaining : fixed).push_back(defect);
+        if (has)
+            (had ? remaining : added).push_back(defect);
+        else if (had)
+            fixed.push_back(defect);
     }
     return heading("new defects", added) + with_titles(added) + heading("defects that were fixed", fixed) +
            with_titles(fixed) + heading("defects that remain", remaining) + names_only(remaining);

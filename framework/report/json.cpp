@@ -20,6 +20,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Subjects::Device, name, driver, 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Subjects::Layer, version, library, digest, ignored_settings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shard, index, count)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Part, selection, digest, shard)
+NLOHMANN_JSON_SERIALIZE_ENUM(Control,
+                             {{Control::none, nullptr}, {Control::shown, "shown"}, {Control::hidden, "hidden"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Problem::Severity, {{Problem::Severity::failure, "failure"},
                                                  {Problem::Severity::warning, "warning"},
                                                  {Problem::Severity::known, "known"}})
@@ -172,8 +174,7 @@ void to_json(Json& json, const Result& result) {
     json["requires"] = result.required;
     json["vuids"] = result.vuids;
     json["reason"] = result.reason;
-    json["control"] =
-        result.control == Control::none ? Json() : Json(result.control == Control::shown ? "shown" : "hidden");
+    json["control"] = result.control;
     Json& findings = json["findings"] = Json::array();
     for (const Finding& finding : result.findings)
         findings.push_back({{"kind", name_of(finding.kind)}, {"id", finding.id}, {"message", finding.message}});
@@ -204,9 +205,7 @@ void from_json(const Json& json, Result& result) {
     read(json, "requires", result.required);
     read(json, "vuids", result.vuids);
     read(json, "reason", result.reason);
-    std::string control;
-    read(json, "control", control);
-    result.control = control.empty() ? Control::none : control == "shown" ? Control::shown : Control::hidden;
+    read(json, "control", result.control);
     if (json.contains("findings"))
         for (const Json& finding : json["findings"])
             result.findings.push_back({.kind = named(finding.at("kind"), kind_named),
@@ -257,6 +256,7 @@ std::string journal_line(const Result& result) {
     return json_text(result) + "\n";
 }
 
+// The first line of a results.json ends where the list of cases opens, and that of a journal is a whole value.
 std::string run_identity(const std::filesystem::path& file) {
     std::string line;
     std::getline(std::ifstream(file), line);

@@ -37,17 +37,21 @@ void add_properties(pugi::xml_node suite, const Report& report) {
         add("mode", record_only_notice);
 }
 
-// The element that marks a status, and the total that counts it. Only a case that could have failed, and passed,
-// has neither.
-std::pair<const char*, const char*> mark_of(const Result& result) {
+struct Mark {
+    const char* element = nullptr;
+    const char* total = nullptr; // the attribute that counts it
+};
+
+// Only a case that could have failed, and passed, has none.
+Mark mark_of(const Result& result) {
     const Status status = result.status;
     if (status == Status::fail || status == Status::unexpected_pass)
-        return {"failure", "failures"};
+        return {.element = "failure", .total = "failures"};
     if (fails_run(status))
-        return {"error", "errors"};
+        return {.element = "error", .total = "errors"};
     if (status == Status::pass && !result.cannot_fail)
         return {};
-    return {"skipped", "skipped"};
+    return {.element = "skipped", .total = "skipped"};
 }
 
 void add_case(pugi::xml_node suite, const Result& result) {
@@ -55,10 +59,10 @@ void add_case(pugi::xml_node suite, const Result& result) {
     set(node, "classname", suite.attribute("name").value());
     set(node, "name", result.name.substr(result.name.find('.') + 1));
     set(node, "time", fmt::format("{:.6f}", result.seconds));
-    const auto [tag, total] = mark_of(result);
-    if (tag != nullptr) {
+    const auto [element, total] = mark_of(result);
+    if (element != nullptr) {
         const std::string reason = result.status == Status::pass ? "the case cannot fail" : result.reason;
-        const pugi::xml_node mark = node.append_child(tag);
+        const pugi::xml_node mark = node.append_child(element);
         set(mark, "type", name_of(result.status));
         set(mark, "message", reason);
         // GitLab shows the text of the element and not its message, so the text repeats the reason.

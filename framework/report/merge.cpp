@@ -32,7 +32,7 @@ void add_subjects(Subjects& whole, const Subjects& part) {
     }
 }
 
-void require_alike(Report& whole, const Report& run) {
+void add_settings(Report& whole, const Report& run) {
     const auto mode = [](const Report& report) { return report.record_only ? "--record-only" : "a real run"; };
     require_same("mode", mode(whole), mode(run));
     const auto program = [](const Report& report) { return report.program.empty() ? "0.1.0" : report.program; };
@@ -51,7 +51,7 @@ void add_case(std::map<std::string, Result>& cases, Result result) {
     Result& kept = place->second;
     if (is_new || (kept.status == Status::missing && result.status != Status::missing))
         kept = std::move(result);
-    else if (suite_of(result.name) == teardown_suite)
+    else if (suite_of(result.name) == teardown_suite) // any shard may have one
         kept = fails_run(kept.status) ? kept : result;
     else if (result.status != Status::missing)
         throw std::runtime_error(result.name + " is in more than one of the runs");
@@ -69,7 +69,7 @@ Report merge(std::vector<Report> runs) {
                  .merged = true};
     std::map<std::string, Result> cases;
     for (Report& run : runs) {
-        require_alike(whole, run);
+        add_settings(whole, run);
         add_subjects(whole.subjects, run.subjects);
         whole.seconds += run.seconds;
         for (const auto& [status, count] : run.generated)

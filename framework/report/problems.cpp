@@ -22,15 +22,19 @@ struct Family {
     auto operator<=>(const Family&) const = default;
 };
 
+Severity severity_of(const Result& result) {
+    if (result.observed)
+        return Severity::known;
+    return result.status == Status::warn ? Severity::warning : Severity::failure;
+}
+
 std::optional<Family> family_of(const Result& result) {
     if (result.status == Status::unexpected_pass)
         return Family{.subject = result.target, .title = "a baseline expects a failure, and there was none"};
     const Status status = observed_status(result);
     if (!is_defect(status) && status != Status::warn)
         return std::nullopt;
-    Family family{.severity = result.observed          ? Severity::known
-                              : status == Status::warn ? Severity::warning
-                                                       : Severity::failure,
+    Family family{.severity = severity_of(result),
                   .subject = result.target,
                   .title = result.signature,
                   .cause = result.occurrences != 0 ? result.name : ""};

@@ -3,16 +3,13 @@
 #include "base/text.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <ranges>
 
 namespace vksubpass {
 namespace {
 
-constexpr size_t word_bits = 64;
-
-// In nats: about the logarithm of the number of facts.
+// Costs are in nats. This one is about the logarithm of the number of facts.
 constexpr double cost_of_a_value = 6;
 constexpr size_t most_conditions = 5;
 constexpr size_t most_values = 6; // in one condition
@@ -20,7 +17,7 @@ constexpr size_t rules_kept_at_each_step = 6;
 constexpr size_t most_rules = 24;
 constexpr size_t most_groups_of_leftovers = 6;
 
-// Of saying which of some cases are the failures.
+// The cost of saying which of some cases are the failures.
 double cost_of(size_t failing, size_t passing) {
     const auto part = [whole = static_cast<double>(failing + passing)](size_t count) {
         return count == 0 ? 0 : static_cast<double>(count) * std::log(whole / static_cast<double>(count));
@@ -29,54 +26,6 @@ double cost_of(size_t failing, size_t passing) {
 }
 
 } // namespace
-
-void Bits::add(size_t number) {
-    words_.resize(std::max(words_.size(), number / word_bits + 1));
-    words_[number / word_bits] |= uint64_t{1} << number % word_bits;
-}
-
-bool Bits::has(size_t number) const {
-    return number / word_bits < words_.size() && (words_[number / word_bits] >> number % word_bits & 1) != 0;
-}
-
-size_t Bits::count() const {
-    return count_common(*this);
-}
-
-size_t Bits::count_common(const Bits& other) const {
-    size_t total = 0;
-    for (size_t word = 0; word < std::min(words_.size(), other.words_.size()); ++word)
-        if (const uint64_t both = words_[word] & other.words_[word]; both != 0)
-            total += std::popcount(both);
-    return total;
-}
-
-std::vector<size_t> Bits::list() const {
-    std::vector<size_t> numbers;
-    for (size_t number = 0; number < words_.size() * word_bits; ++number)
-        if (has(number))
-            numbers.push_back(number);
-    return numbers;
-}
-
-Bits Bits::operator&(const Bits& other) const {
-    return *this - (*this - other);
-}
-
-Bits Bits::operator|(const Bits& other) const {
-    Bits either = *this;
-    either.words_.resize(std::max(words_.size(), other.words_.size()));
-    for (size_t word = 0; word < other.words_.size(); ++word)
-        either.words_[word] |= other.words_[word];
-    return either;
-}
-
-Bits Bits::operator-(const Bits& other) const {
-    Bits rest = *this;
-    for (size_t word = 0; word < std::min(words_.size(), other.words_.size()); ++word)
-        rest.words_[word] &= ~other.words_[word];
-    return rest;
-}
 
 void Traits::add_pass(const Facts& facts) {
     for (const auto& [name, value] : facts)
@@ -179,8 +128,7 @@ void Traits::join_where_cheaper(std::vector<Bits>& groups) const {
             for (size_t earlier = 0; earlier < later; ++earlier) {
                 const Description& one = apart[earlier];
                 const Description& other = apart[later];
-                // Problems with a condition in common may well be one bug. Two values of one fact, and no more, are
-                // not.
+                // Problems that share a condition may well be one bug. Those that share none must save more.
                 const bool alike = std::ranges::find_first_of(one.only, other.only) != one.only.end();
                 const double saving = one.cost + other.cost - describe(groups[earlier] | groups[later]).cost +
                                       (alike ? cost_of_a_value : -cost_of_a_value / 2);
@@ -217,41 +165,44 @@ std::vector<Bits> Traits::divide(const Bits& failures) const {
     return groups;
 }
 
+std::optional<Traits::Condition> Traits::covering(const Bits& failures, const std::string& name) const {
+    Condition condition{.name = name};
+    for (Bits rest = failures; rest.count() != 0;) {
+        if (condition.values.size() == most_values)
+            return std::nullopt;
+        // The value that most of the rest have, and of equals the one with fewest passing cases.
+        size_t most = 0;
+        const Values::value_type* widest = nullptr;
+        for (const Values::value_type& entry : facts_.at(name)) {
+            const size_t count = entry.second.failing.count_common(rest);
+            const bool is_equal = count == most && count != 0;
+            if (count > most || (is_equal && entry.second.passing.count() < widest->second.passing.count())) {
+                most = count;
+                widest = &entry;
+            }
+        }
+        const auto& [value, cases] = *widest;
+        condition.values.push_back(value);
+        condition.passing = condition.passing | cases.passing;
+        rest = rest - cases.failing;
+    }
+    return condition;
+}
+
 Traits::Description Traits::describe(const Bits& failures) const {
-    struct Condition {
-        std::string name;
-        std::vector<std::string> values;
-        Bits passing;
-    };
     Description description;
     std::vector<Condition> candidates;
     for (const auto& [name, values] : facts_) {
-        Condition condition{.name = name};
-        Bits rest = failures;
-        while (rest.count() != 0 && condition.values.size() < most_values) {
-            const auto covered = [&](const auto& entry) { return entry.second.failing.count_common(rest); };
-            size_t most = 0;
-            const Values::value_type* widest = nullptr;
-            for (const Values::value_type& entry : values) {
-                const size_t count = covered(entry);
-                if (count > most ||
-                    (count == most && count != 0 && entry.second.passing.count() < widest->second.passing.count())) {
-                    most = count;
-                    widest = &entry;
-                }
-            }
-            condition.values.push_back(widest->first);
-            condition.passing = condition.passing | widest->second.passing;
-            rest = rest - widest->second.failing;
-        }
-        if (rest.count() != 0)
+        std::optional<Condition> condition = covering(failures, name);
+        if (!condition)
             continue;
         // That a fact with two values, or one that many cases lack, makes no difference is hardly worth reading.
-        if (condition.values.size() < values.size())
-            candidates.push_back(std::move(condition));
+        if (condition->values.size() < values.size())
+            candidates.push_back(std::move(*condition));
         else if (values.size() > 2 && !values.contains("none"))
             description.whatever.push_back(name);
     }
+    // Adds the cheapest condition for as long as one pays for itself.
     const size_t count = failures.count();
     Bits passing = all_.passing;
     for (;;) {

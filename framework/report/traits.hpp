@@ -2,32 +2,17 @@
 #pragma once
 
 #include "cases/catalog.hpp"
+#include "report/bits.hpp"
 
 #include <map>
 
 namespace vksubpass {
 
-// A set of small numbers.
-class Bits {
-public:
-    void add(size_t number);
-    [[nodiscard]] bool has(size_t number) const;
-    [[nodiscard]] size_t count() const;
-    [[nodiscard]] size_t count_common(const Bits& other) const;
-    [[nodiscard]] std::vector<size_t> list() const;
-    Bits operator&(const Bits& other) const;
-    Bits operator|(const Bits& other) const;
-    Bits operator-(const Bits& other) const;
-    bool operator==(const Bits&) const = default;
-
-private:
-    std::vector<uint64_t> words_;
-};
-
-// The measure throughout is the length of a description. A condition costs a fixed amount for each value that it names,
-// and then it costs more to say which of the cases that meet the conditions failed, the more of them passed.
+// The best description is the shortest. It costs a fixed amount for each value that its conditions name, plus what it
+// takes to say which of the cases that meet them failed. That second part grows with the number that passed.
 class Traits {
 public:
+    // The first three are those of a Problem.
     struct Description {
         std::vector<std::string> only;
         std::vector<std::string> whatever;
@@ -51,7 +36,15 @@ private:
         Bits passing;
     };
     using Values = std::map<std::string, Cases>;
+    // That a fact has one of some values.
+    struct Condition {
+        std::string name;
+        std::vector<std::string> values;
+        Bits passing; // the cases that meet it and pass
+    };
 
+    // The values of one fact that between them cover the failures; empty where that takes too many.
+    [[nodiscard]] std::optional<Condition> covering(const Bits& failures, const std::string& name) const;
     // The failures that the best conjunction of facts picks out; none where no conjunction pays for itself.
     [[nodiscard]] Bits best_rule(const Bits& failures) const;
     void place_by_signature(const Bits& failures, std::vector<Bits>& groups) const;
