@@ -61,6 +61,12 @@ std::vector<std::string> problems_with(const Report& report, const std::set<std:
     return lines;
 }
 
+bool has_run(const Report& report, Target target) {
+    if (target == Target::driver)
+        return report.subjects.has_driver;
+    return !report.subjects.has_driver || std::ranges::count(report.cases, Target::layer, &Result::target) != 0;
+}
+
 bool is_shard(const Report& report) {
     return !report.merged && report.parts[0].shard.count > 1;
 }
@@ -102,10 +108,13 @@ Comparison compare(const Report& before, const Report& after, bool verbose) {
                 "{}  {} -> {}{}{}", result.name, old ? name_of(observed_status(*old.mapped())) : "absent",
                 name_of(observed_status(result)), result.reason.empty() ? "" : "  ", one_line(result.reason)));
     }
-    // A teardown has a result only where it went wrong.
-    std::erase_if(earlier, [&](const auto& entry) {
-        return suite_of(entry.first) == teardown_suite && names[Change::fixed].insert(entry.first).second;
-    });
+    // A teardown has a result only where it went wrong, so a run of the same target that has none has fixed it.
+    for (const Result& result : before.cases) {
+        if (suite_of(result.name) == teardown_suite && earlier.contains(result.name) && has_run(after, result.target)) {
+            earlier.erase(result.name);
+            names[Change::fixed].insert(result.name);
+        }
+    }
     std::string text = "before\n" + indented(describe(before), "  ") + "after\n" + indented(describe(after), "  ");
     const std::string defects = compare_defects(before, after);
     text += defects + section("new problems", problems_with(after, names[Change::broke]), verbose);
