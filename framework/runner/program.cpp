@@ -70,6 +70,22 @@ int carry_out(const Options& options) {
     }
 }
 
+// The value of --output among arguments that could not be parsed, if they seem to ask for a run.
+std::string output_of_refused_run(const std::vector<std::string>& arguments) {
+    std::string output;
+    for (size_t at = 0; at < arguments.size(); ++at) {
+        const std::string& word = arguments[at];
+        if (word == "merge" || word == "compare" || word == "export" || word == "shrink" || word == "adversary" ||
+            word.starts_with("--list"))
+            return "";
+        if (word.starts_with("--output="))
+            output = word.substr(word.find('=') + 1);
+        else if (word == "--output" && at + 1 < arguments.size())
+            output = arguments[at + 1];
+    }
+    return output;
+}
+
 // A shard with a misspelt option must not leave yesterday's results to be merged.
 std::optional<Options> parse_or_mark_stale(const std::vector<std::string>& arguments) {
     try {

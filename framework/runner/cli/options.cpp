@@ -4,9 +4,8 @@
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "layers/fault_list.hpp"
+#include "runner/cli/option_section.hpp"
 
-#include <CLI/CLI.hpp>
-#include <charconv>
 #include <fmt/format.h>
 #include <fstream>
 #include <utility>
@@ -24,83 +23,25 @@ constexpr const char* footer = R"(Exit status:
 
 GoogleTest's --gtest_* options and dEQP's --deqp-* options work too, for the runners that pass them.)";
 
-// Decimal only, and never NaN: CLI11 by itself would read 010 as 8.
-template <class Number>
-Number number_in(std::string_view what, std::string_view text, Number least, Number most) {
-    Number number{};
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (error != std::errc() || end != text.data() + text.size() || !(number >= least && number <= most))
-        throw SetupError(fmt::format("{} must be a number from {} to {}, not '{}'", what, least, most, text));
-    return number;
+// --shard counts from 1, and the outside runners from 0.
+Shard numbered_shard(std::string_view index_name, std::string_view index, std::string_view count_name,
+                     std::string_view count, uint32_t first) {
+    const auto shards = number_in<uint32_t>(count_name, count, 1, 1'000'000);
+    return {.index = number_in(index_name, index, first, first + shards - 1) - first + 1, .count = shards};
 }
-
-// Declares options under one heading of --help. Each takes its value as text.
-struct Section {
-    CLI::Option* value(const std::string& name, const std::string& placeholder, const std::string& help,
-                       const std::function<void(const std::string&)>& take) const {
-        return app.add_option_function<std::string>(name, take, help)
-            ->option_text(placeholder)
-            ->group(title)
-            ->take_last();
-    }
-
-    void text(const std::string& name, const std::string& placeholder, const std::string& help,
-              std::string& target) const {
-        value(name, placeholder, help, [name, &target](const std::string& word) {
-            target = word.empty() ? throw SetupError(name + " needs a value") : word;
-        });
-    }
-
-    template <class Number>
-    void number(const std::string& name, const std::string& placeholder, const std::string& help, auto& target,
-                Number least, Number most) const {
-        value(name, placeholder, help, [=, &target](const std::string& word) {
-            target = std::remove_reference_t<decltype(target)>(number_in(name, word, least, most));
-        });
-    }
-
-    template <class Value>
-    void choice(const std::string& name, const std::string& help, Value& target,
-                const std::vector<std::pair<std::string, Value>>& choices) const {
-        Words names;
-        for (const auto& choice : choices)
-            names.push_back(choice.first);
-        value(name, joined(names, "|"), help, [=, &target](const std::string& word) {
-            const auto found = std::ranges::find(names, lower_case(word));
-            if (found == names.end())
-                throw SetupError(fmt::format("{} must be one of {}, not '{}'", name, joined(names, ", "), word));
-            target = choices[found - names.begin()].second;
-        });
-    }
-
-    CLI::Option* list(const std::string& name, const std::string& placeholder, const std::string& help,
-                      auto& target) const {
-        return app.add_option(name, target, help)->option_text(placeholder)->group(title)->allow_extra_args(false);
-    }
-
-    CLI::Option* flag(const std::string& name, const std::string& help, const std::function<void()>& take) const {
-        return app.add_flag_callback(name, take, help)->group(title);
-    }
-
-    CLI::App& app;
-    std::string title;
-};
 
 Shard shard_from(const std::string& text) {
     const Words parts = split(text, '/');
     if (parts.size() != 2)
         throw SetupError("--shard takes I/N, such as 1/5, not '" + text + "'");
-    const auto count = number_in<uint32_t>("N of --shard I/N", parts[1], 1, 1'000'000);
-    return {.index = number_in<uint32_t>("I of --shard I/N", parts[0], 1, count), .count = count};
+    return numbered_shard("I of --shard I/N", parts[0], "N of --shard I/N", parts[1], 1);
 }
 
-// dEQP counts from 0.
 Shard fraction_from(const std::string& text) {
     const Words parts = split(text, ',');
     if (parts.size() != 2)
         throw SetupError("--deqp-fraction takes I,N, such as 0,5, not '" + text + "'");
-    const auto count = number_in<uint32_t>("N of --deqp-fraction", parts[1], 1, 1'000'000);
-    return {.index = number_in<uint32_t>("I of --deqp-fraction", parts[0], 0, count - 1) + 1, .count = count};
+    return numbered_shard("I of --deqp-fraction", parts[0], "N of --deqp-fraction", parts[1], 0);
 }
 
 std::string known_fault(const std::string& name) {
@@ -116,7 +57,7 @@ void add_selection(CLI::App& app, Options& options) {
     Criteria& criteria = options.criteria;
     app.add_option("PATTERN", criteria.patterns, "Case names, suite names, or globs with * ? and [...]")
         ->option_text("...");
-    const Section section{.app = app, .title = "Choosing cases"};
+    const OptionSection section{.app = app, .title = "Choosing cases"};
     section.choice(
         "--target", "Default: driver, or all where patterns or --vuid name the cases", criteria.targets,
         {{"driver", {Target::driver}}, {"layer", {Target::layer}}, {"all", {Target::driver, Target::layer}}});
@@ -130,7 +71,7 @@ void add_selection(CLI::App& app, Options& options) {
 }
 
 void add_queries(CLI::App& app, Options& options) {
-    const Section section{.app = app, .title = "Instead of running"};
+    const OptionSection section{.app = app, .title = "Instead of running"};
     const auto query = [&](const std::string& name, const std::string& help, Command command) {
         section.flag(name, help, [&options, command] { options.command = command; });
     };
@@ -141,7 +82,7 @@ void add_queries(CLI::App& app, Options& options) {
 }
 
 void add_settings(CLI::App& app, Settings& settings) {
-    const Section section{.app = app, .title = "Running driver cases"};
+    const OptionSection section{.app = app, .title = "Running driver cases"};
     section.text("--device", "N|TEXT", "By index or by part of the name", settings.device);
     section.choice("--validation", "Default: on where the layer is installed", settings.validation,
                    {{"on", Validation::on}, {"off", Validation::off}});
@@ -168,13 +109,13 @@ void add_settings(CLI::App& app, Settings& settings) {
 }
 
 void add_workers_and_results(CLI::App& app, Options& options) {
-    const Section workers{.app = app, .title = "Workers"};
+    const OptionSection workers{.app = app, .title = "Workers"};
     workers.number("-j,--jobs", "N", "Processes; 0 runs cases in this one, for a debugger", options.jobs, 0U, 256U);
     workers.number("--timeout", "SECONDS", "For each case; default 60", options.settings.timeout, 0.001, 86400.0);
     workers.number("--give-up-after", "N", "End the run after N crashes or hangs in a row; 0 never does",
                    options.give_up_after, 0U, 1'000'000U);
     workers.flag("--fail-fast", "End the run at the first failure", [&] { options.fail_fast = true; });
-    const Section results{.app = app, .title = "Results"};
+    const OptionSection results{.app = app, .title = "Results"};
     ExpectationFiles& files = options.expectations;
     results.text("--output", "DIR", "Write results.json, results.csv, failures.csv, junit.xml and report.html",
                  options.output);
@@ -189,7 +130,7 @@ void add_workers_and_results(CLI::App& app, Options& options) {
 }
 
 void add_deqp(CLI::App& app, Options& options) {
-    const Section hidden{.app = app, .title = ""};
+    const OptionSection hidden{.app = app, .title = ""};
     Options::Deqp& deqp = options.deqp;
     hidden.list("-n,--deqp-case", "", "", deqp.cases)->delimiter(',');
     hidden.list("--deqp-exclude-case", "", "", deqp.excluded)->delimiter(',');
@@ -241,8 +182,12 @@ void add_commands(CLI::App& app, Options& options) {
                 throw SetupError("--list, --explain and the like cannot be used with a command");
         });
     };
-    const Section fuzz{.app = *command("fuzz", "Run generated cases; shrink and save the failures", Command::fuzz),
-                       .title = "Options"};
+    const auto take_one_case = [&](CLI::App* taker, const std::string& placeholder, const std::string& help) {
+        taker->add_option(placeholder, options.files, help)->required()->expected(1)->allow_extra_args(false);
+    };
+    const OptionSection fuzz{.app =
+                                 *command("fuzz", "Run generated cases; shrink and save the failures", Command::fuzz),
+                             .title = "Options"};
     fuzz.number<uint64_t>("--count", "N", "How many cases", options.fuzz.count, 1, 1'000'000'000'000);
     fuzz.number("--duration", "SECONDS", "For how long; default 10 without --count", options.fuzz.duration, 0.001, 1e8);
     fuzz.list("--kind", "NAME", "Only this generator's cases", options.fuzz.kinds);
@@ -253,24 +198,17 @@ void add_commands(CLI::App& app, Options& options) {
         ->check(CLI::ExistingDirectory);
     fuzz.app.footer("It also takes --target, --feature, --without, --seed, --output and the options for running "
                     "that `vksubpass --help` lists.");
-    command("replay", "Explain and run a saved case or a frame; --target chooses the subject", Command::replay)
-        ->add_option("FILE", options.files)
-        ->required()
-        ->expected(1)
-        ->allow_extra_args(false);
-    const Section shrink{.app = *command("shrink", "Reduce a failing case, and export it to --output", Command::shrink),
-                         .title = "Options"};
-    shrink.app.add_option("NAME|FILE", options.files, "A listed or a saved case")
-        ->required()
-        ->expected(1)
-        ->allow_extra_args(false);
-    shrink.flag("--allow-device-loss", "Go on even though each step may hang the GPU or lose the device",
-                [&] { options.allow_device_loss = true; });
-    command("export", "Write a case to --output as a C program that needs only Vulkan", Command::export_case)
-        ->add_option("NAME|FILE", options.files, "A listed or a saved case")
-        ->required()
-        ->expected(1)
-        ->allow_extra_args(false);
+    CLI::App* replay =
+        command("replay", "Explain and run a saved case or a frame; --target chooses the subject", Command::replay);
+    take_one_case(replay, "FILE", "A saved case");
+    CLI::App* shrink = command("shrink", "Reduce a failing case, and export it to --output", Command::shrink);
+    take_one_case(shrink, "NAME|FILE", "A listed or a saved case");
+    const OptionSection of_shrink{.app = *shrink, .title = "Options"};
+    of_shrink.flag("--allow-device-loss", "Go on even though each step may hang the GPU or lose the device",
+                   [&] { options.allow_device_loss = true; });
+    CLI::App* exporter =
+        command("export", "Write a case to --output as a C program that needs only Vulkan", Command::export_case);
+    take_one_case(exporter, "NAME|FILE", "A listed or a saved case");
     command("merge", "Combine the results of shards into one report, in --output", Command::merge)
         ->add_option("RESULTS", options.files, "Output folders or results.json files")
         ->required();
@@ -286,72 +224,75 @@ void add_commands(CLI::App& app, Options& options) {
 [[noreturn]] void refuse_unknown(CLI::App& app, const std::string& argument) {
     const std::string word = argument.substr(0, argument.find('='));
     Words names;
-    for (const CLI::App* scope : {&app, app.get_subcommand("fuzz")})
+    for (const CLI::App* scope : {&app, app.get_subcommand("fuzz"), app.get_subcommand("shrink")}) {
         for (const CLI::Option* option : scope->get_options())
             for (const std::string& name : option->get_lnames())
                 if (!option->get_group().empty() || word.starts_with("--deqp"))
                     names.push_back("--" + name);
-    if (std::ranges::count(names, word) != 0)
-        throw SetupError(word + " is an option of `vksubpass fuzz`");
+        if (scope != &app && std::ranges::count(names, word) != 0)
+            throw SetupError(fmt::format("{} is an option of `vksubpass {}`", word, scope->get_name()));
+    }
     throw SetupError("unknown option " + word + nearest(word, names));
 }
 
-std::string variable(const char* name) {
-    return vksubpass::variable(name).value_or("");
-}
-
-void read_shard_variables(Options& options) {
-    const std::string total = variable("GTEST_TOTAL_SHARDS"), index = variable("GTEST_SHARD_INDEX");
-    if (total.empty() && index.empty())
+// A subcommand inherits every option of the program, whether or not it can use it.
+void check_subcommand(const CLI::App& app, const Options& options) {
+    if (app.get_subcommands().empty())
         return;
-    if (options.shard.count != 1)
-        throw SetupError("--shard cannot be used while GTEST_TOTAL_SHARDS is set");
-    const auto count = number_in<uint32_t>("GTEST_TOTAL_SHARDS", total, 1, 1'000'000);
-    options.shard = {.index = number_in<uint32_t>("GTEST_SHARD_INDEX", index, 0, count - 1) + 1, .count = count};
-    options.chosen_outside = true;
-    if (const std::string file = variable("GTEST_SHARD_STATUS_FILE"); !file.empty())
-        std::ofstream{file};
+    const std::string& name = app.get_subcommands()[0]->get_name();
+    const Command command = options.command;
+    Words useless = {"PATTERN", "--vuid", "--shard", "--skips", "--quick"};
+    if (command == Command::compare)
+        useless.insert(useless.end(), {"--baseline", "--flakes", "--output"});
+    if (command != Command::fuzz)
+        useless.insert(useless.end(), {"--feature", "--without"});
+    for (const std::string& option : useless)
+        if (app.count(option) != 0)
+            throw SetupError(
+                fmt::format("{} takes no {}, but got '{}'", name, option, app.get_option(option)->results()[0]));
+    if (command == Command::adversary) {
+        for (const CLI::Option* option : app.get_options())
+            if (option->count() != 0 && option->get_name() != "--schedule" && option->get_name() != "--fault")
+                throw SetupError("adversary takes no " + option->get_name());
+    }
+    const bool needs_output =
+        command == Command::merge || command == Command::shrink || command == Command::export_case;
+    if (needs_output && options.output.empty())
+        throw SetupError(name + " needs --output");
 }
 
-void check_combination(const CLI::App& app, Options& options) {
-    const bool selects = app.get_subcommands().empty();
-    Words selections = {"PATTERN", "--vuid", "--shard", "--skips", "--quick"};
-    if (options.command == Command::compare)
-        selections.insert(selections.end(), {"--baseline", "--flakes", "--output"});
-    if (options.command != Command::fuzz)
-        selections.insert(selections.end(), {"--feature", "--without"});
-    for (const std::string& name : selections)
-        if (!selects && app.count(name) != 0)
-            throw SetupError(fmt::format("{} takes no {}, but got '{}'", app.get_subcommands()[0]->get_name(), name,
-                                         app.get_option(name)->results()[0]));
-    for (const CLI::Option* option :
-         options.command == Command::adversary ? app.get_options() : std::vector<const CLI::Option*>())
-        if (option->count() != 0 && option->get_name() != "--schedule" && option->get_name() != "--fault")
-            throw SetupError("adversary takes no " + option->get_name());
+void check_combination(const CLI::App& app, const Options& options) {
+    const Settings& settings = options.settings;
     if (options.command == Command::explain && options.criteria.patterns.empty())
         throw SetupError("--explain needs the name of a case; --list gives them");
-    if ((options.command == Command::merge || options.command == Command::shrink ||
-         options.command == Command::export_case) &&
-        options.output.empty())
-        throw SetupError(app.get_subcommands()[0]->get_name() + " needs --output");
-    if (app.count("--schedule") != 0 && !options.settings.adversary && selects)
+    if (app.count("--schedule") != 0 && !settings.adversary && app.get_subcommands().empty())
         throw SetupError("--schedule needs --adversary");
     if (app.count("--shard") != 0 && app.count("--deqp-fraction") != 0)
         throw SetupError("--shard and --deqp-fraction cannot be mixed");
-    if (options.settings.record_only) {
-        if (options.settings.control || options.criteria.targets.contains(Target::layer))
-            throw SetupError("--record-only is for driver cases, without --control");
-        options.criteria.targets = {Target::driver};
-    }
+    if (settings.record_only && (settings.control || options.criteria.targets.contains(Target::layer)))
+        throw SetupError("--record-only is for driver cases, without --control");
     if (options.deqp.used && options.gtest.used)
         throw SetupError("--deqp-* and --gtest_* options cannot be mixed");
     if ((options.deqp.used || options.gtest.used) && options.command != Command::run)
         throw SetupError("--deqp-* and --gtest_* options are only for running cases");
-    if (options.command == Command::run || options.command == Command::list)
-        read_shard_variables(options);
-    if (options.command == Command::run && !options.deqp.used &&
-        !(variable("GTEST_FILTER") + variable("GTEST_OUTPUT")).empty())
+}
+
+void read_gtest_variables(Options& options) {
+    const auto value_of = [](const char* name) { return variable(name).value_or(""); };
+    const bool asks_for_gtest = !value_of("GTEST_FILTER").empty() || !value_of("GTEST_OUTPUT").empty();
+    if (asks_for_gtest && options.command == Command::run && !options.deqp.used)
         options.gtest.used = true;
+
+    const std::string total = value_of("GTEST_TOTAL_SHARDS"), index = value_of("GTEST_SHARD_INDEX");
+    if (total.empty() && index.empty())
+        return;
+    if (options.shard.count != 1)
+        throw SetupError("--shard cannot be used while GTEST_TOTAL_SHARDS is set");
+    options.shard = numbered_shard("GTEST_SHARD_INDEX", index, "GTEST_TOTAL_SHARDS", total, 0);
+    options.chosen_outside = true;
+    // Making this file tells the runner that the program obeys the two variables.
+    if (const std::string file = value_of("GTEST_SHARD_STATUS_FILE"); !file.empty())
+        std::ofstream{file};
 }
 
 } // namespace
@@ -374,7 +315,7 @@ std::optional<Options> parse_options(const std::vector<std::string>& arguments) 
     const auto own_end = std::find(std::ranges::find(arguments, "adversary"), arguments.end(), "--");
     if (own_end != arguments.end())
         options.program.assign(own_end + 1, arguments.end());
-    Words reversed;
+    Words reversed; // as CLI11 takes them
     for (const std::string& argument : std::span(arguments.begin(), own_end)) {
         options.deqp.used |= argument.starts_with("--deqp-") || argument == "-n";
         if (argument.starts_with("--gtest_"))
@@ -398,24 +339,14 @@ std::optional<Options> parse_options(const std::vector<std::string>& arguments) 
     for (const std::string& argument : app.remaining(true))
         if (argument != "--")
             refuse_unknown(app, argument);
-    options.seed_given = app.count("--seed") != 0;
+    check_subcommand(app, options);
     check_combination(app, options);
+    options.seed_given = app.count("--seed") != 0;
+    if (options.settings.record_only)
+        options.criteria.targets = {Target::driver};
+    if (options.command == Command::run || options.command == Command::list)
+        read_gtest_variables(options);
     return options;
-}
-
-std::string output_of_refused_run(const std::vector<std::string>& arguments) {
-    std::string output;
-    for (size_t at = 0; at < arguments.size(); ++at) {
-        const std::string& word = arguments[at];
-        if (word == "merge" || word == "compare" || word == "export" || word == "shrink" || word == "adversary" ||
-            word.starts_with("--list"))
-            return "";
-        if (word.starts_with("--output="))
-            output = word.substr(word.find('=') + 1);
-        else if (word == "--output" && at + 1 < arguments.size())
-            output = arguments[at + 1];
-    }
-    return output;
 }
 
 std::string options_text(const Settings& settings) {

@@ -65,8 +65,6 @@ struct Options {
     } gtest;
 };
 
-// The value of --output among arguments that could not be parsed, if they seem to ask for a run.
-std::string output_of_refused_run(const std::vector<std::string>& arguments);
 // Empty after --help or --version has been answered. Throws SetupError.
 std::optional<Options> parse_options(const std::vector<std::string>& arguments);
 
