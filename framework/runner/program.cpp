@@ -76,12 +76,12 @@ std::string output_of_refused_run(const std::vector<std::string>& arguments) {
     for (size_t at = 0; at < arguments.size(); ++at) {
         const std::string& word = arguments[at];
         if (word == "merge" || word == "compare" || word == "export" || word == "shrink" || word == "adversary" ||
-            word.starts_with("--list"))
+            word.starts_with("--list") || word.starts_with("--explain"))
             return "";
         if (word.starts_with("--output="))
             output = word.substr(word.find('=') + 1);
         else if (word == "--output" && at + 1 < arguments.size())
-            output = arguments[at + 1];
+            output = arguments[++at];
     }
     return output;
 }

@@ -1,6 +1,5 @@
 // The subcommands that take one case.
 #include "base/errors.hpp"
-#include "base/platform.hpp"
 #include "base/text.hpp"
 #include "cases/shrink.hpp"
 #include "export/export.hpp"
@@ -18,8 +17,8 @@ namespace {
 
 constexpr Seconds longest_shrink{600};
 
-SavedCase listed_as_saved(const std::string& name) {
-    const std::vector<PlannedCase> cases = select_cases({.patterns = {name}});
+SavedCase listed_as_saved(const std::string& name, const std::set<Target>& targets) {
+    const std::vector<PlannedCase> cases = select_cases({.patterns = {name}, .targets = targets});
     if (cases.size() != 1)
         throw SetupError(fmt::format("'{}' matches {} cases; name one", name, cases.size()));
     const std::unique_ptr<Check> check = cases[0].item->build();
@@ -56,7 +55,8 @@ std::filesystem::path write_case(const Options& options, const Generator& genera
 SavedCase named_or_saved(const std::string& name_or_file, const Options& options) {
     const std::filesystem::path path = name_or_file;
     const bool is_file = is_regular_file(path) || path.has_parent_path() || path.extension() == ".json";
-    SavedCase saved = is_file ? read_saved_case(path, chosen_target(options)) : listed_as_saved(name_or_file);
+    SavedCase saved = is_file ? read_saved_case(path, chosen_target(options))
+                              : listed_as_saved(name_or_file, options.criteria.targets);
     if (options.seed_given)
         saved.seed = options.settings.seed;
     return saved;

@@ -265,7 +265,7 @@ void check_combination(const CLI::App& app, const Options& options) {
     const Settings& settings = options.settings;
     if (options.command == Command::explain && options.criteria.patterns.empty())
         throw SetupError("--explain needs the name of a case; --list gives them");
-    if (app.count("--schedule") != 0 && !settings.adversary && app.get_subcommands().empty())
+    if (app.count("--schedule") != 0 && !settings.adversary && options.command != Command::adversary)
         throw SetupError("--schedule needs --adversary");
     if (app.count("--shard") != 0 && app.count("--deqp-fraction") != 0)
         throw SetupError("--shard and --deqp-fraction cannot be mixed");
