@@ -1,5 +1,6 @@
 # Run as a script. Writes the program's version, with a digest of its sources: shards of two programs must not merge.
-file(GLOB_RECURSE sources RELATIVE ${ROOT} ${ROOT}/framework/*pp ${ROOT}/suites/*pp ${ROOT}/shaders/*)
+file(GLOB_RECURSE sources RELATIVE ${ROOT} ${ROOT}/framework/*pp ${ROOT}/framework/*.py ${ROOT}/shaders/*
+     ${ROOT}/suites/*pp ${ROOT}/suites/*.json ${ROOT}/suites/quick.txt)
 list(FILTER sources EXCLUDE REGEX "^framework/(tests|tools)/|\\.pyc$")
 foreach(source IN LISTS sources)
   file(SHA1 ${ROOT}/${source} digest)
