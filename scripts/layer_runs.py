@@ -44,7 +44,7 @@ def read_run(file: Path) -> Run:
     if not results.get("layer"):
         sys.exit(f"{file} is of a run without the validation layer")
     cases = {case["name"]: case for case in results["cases"] if case["target"] == "layer"}
-    return Run(results["layer"]["version"], cases)
+    return Run(version=results["layer"]["version"], cases=cases)
 
 
 def run_layer(layer: str, patterns: list[str]) -> Run:

@@ -77,7 +77,7 @@ set_up() {
 
 # build PRESET FOLDER [TARGET...]. With the pinned compiler, or with `strict` set, warnings are errors.
 build() {
-    local preset=$1 folder=$root/$2 progress=--quiet errors=OFF
+    local preset=$1 folder=$root/$2 quiet=--quiet errors=OFF
     shift 2
     [[ $pinned || ${strict:-} ]] && errors=ON
     mkdir -p "$folder"
@@ -92,8 +92,9 @@ build() {
             fi
             echo "$wanted" >"$stamp"
         fi
-        [[ -x $folder/bin/vksubpass ]] || progress=
-        { ninja -C "$folder" ${progress:+"$progress"} -j "$(nproc)" "$@" || fail "the build failed"; } >&2
+        # A first build takes minutes, so it shows its progress.
+        [[ -x $folder/bin/vksubpass ]] || quiet=
+        { ninja -C "$folder" ${quiet:+"$quiet"} -j "$(nproc)" "$@" || fail "the build failed"; } >&2
     } 9>"$folder/lock"
 }
 

@@ -7,6 +7,7 @@ namespace vksubpass {
 
 // The last Vulkan call that was begun.
 inline std::atomic<const char*> current_call = nullptr;
+// See note_setting_up().
 inline std::atomic<bool> is_setting_up = false;
 // A device is being destroyed, which is no case's doing.
 inline std::atomic<bool> is_tearing_down = false;

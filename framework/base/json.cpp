@@ -59,7 +59,7 @@ std::string json_text(const Json& json) {
 
 Json parse_json(std::string_view text) {
     constexpr int deepest = 32;
-    // The library skips a byte order mark. Destroying a value is not recursive, but copying and printing one are.
+    // Parsing and destroying a value are not recursive, but copying and printing one are.
     Json json = Json::parse(text);
     std::vector<std::pair<const Json*, int>> pending{{&json, 0}};
     while (!pending.empty()) {

@@ -14,7 +14,8 @@ std::vector<Line> lines_of(std::string_view text) {
     for (size_t number = 1; !text.empty(); ++number) {
         const size_t end = std::min(text.find_first_of("\r\n"), text.size());
         std::string_view line = trimmed(text.substr(0, end));
-        text.remove_prefix(std::min(end + (text.substr(end).starts_with("\r\n") ? 2 : 1), text.size()));
+        const size_t line_break = text.substr(end).starts_with("\r\n") ? 2 : 1;
+        text.remove_prefix(std::min(end + line_break, text.size()));
         // A spreadsheet pads short rows with commas, and quotes a comment that holds one.
         line = line.substr(0, line.find_last_not_of(',') + 1);
         if (line.starts_with("\"#"))

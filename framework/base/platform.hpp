@@ -19,7 +19,7 @@ void reserve_standard_streams();
 // program again with the machine's.
 void prefer_system_libstdcxx(char* const* argv);
 
-// In the parent, before it starts workers.
+// In the parent, before it starts workers: ignores SIGPIPE, and lowers the limit on open files.
 void prepare_to_spawn();
 // In a worker: leaves interrupts to the parent and dies with it. Returns the descriptor of the real standard output,
 // and sends whatever a driver prints there to standard error.

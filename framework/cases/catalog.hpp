@@ -28,22 +28,23 @@ struct Topics {
     uint32_t size = 0; // the smallest case of a problem is its simplest
 };
 
-// A case's value together with the judge for that kind of value.
+// A frame or a call, together with the code that runs and judges it.
 class Check {
 public:
     virtual ~Check() = default;
 
     [[nodiscard]] virtual Topics topics() const = 0;
-    // The operations and exact create-info values, for --explain.
+    // The commands and exact create-info values, for --explain.
     [[nodiscard]] virtual std::string explain() const = 0;
-    // Fills in the status, reason, signature, control, findings and figures. Throws what gpu/errors.hpp lists.
+    // Fills in the status, reason, signature, control, findings and figures. Throws Unsupported, SetupError
+    // or VulkanError.
     [[nodiscard]] virtual Result run(gpu::Session& session) const = 0;
 };
 
 struct Case {
     std::string name; // "suite.case"
     std::function<std::unique_ptr<Check>()> build;
-    uint64_t device_key = 0;     // cases with the same key use the same device, and run best one after another
+    uint64_t device_key = 0;     // layer cases with the same key use the same device, and so run one after another
     std::source_location source; // the line that added it, which a failure shows
 };
 

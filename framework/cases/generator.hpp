@@ -1,4 +1,4 @@
-// Generators of random cases, for `vksubpass fuzz` and `vksubpass replay`.
+// Each kind of case has a generator, which makes random ones for `fuzz` and loads saved ones.
 #pragma once
 
 #include "cases/catalog.hpp"
@@ -7,14 +7,14 @@
 
 namespace vksubpass {
 
-// A case as a value: it can be saved and simplified.
+// A case that can also be saved and simplified.
 class Specimen : public Check {
 public:
     // That of the generator which can load it.
     [[nodiscard]] virtual std::string_view kind() const = 0;
     [[nodiscard]] virtual nlohmann::ordered_json save() const = 0;
     // Cases that are one step simpler, the boldest step first. Each is strictly smaller, fit to run, and the same
-    // in every process. A step is kept where it fails with the same kind and ID of first finding.
+    // in every process.
     [[nodiscard]] virtual std::vector<std::unique_ptr<Specimen>> simpler() const = 0;
 };
 
@@ -32,7 +32,7 @@ struct Generator {
     std::string_view counterpart; // the kind that puts the same cases to the other target, if there is one
 };
 
-// At static initialisation, from a file under suites/.
+// At static initialisation.
 bool register_generator(Generator generator);
 // Every generator, by kind.
 std::span<const Generator> generators();

@@ -16,7 +16,7 @@ struct SavedCase {
     uint64_t seed = 1; // of the data, as well as of the generator
 };
 
-// The failure is there for the reader.
+// The reason of the failure, if it has one, is written as a note that nothing reads back.
 std::string saved_case_text(const Generator& generator, const Specimen& specimen, uint64_t seed, const Result& failure);
 SavedCase parse_saved_case(std::string_view text);
 // Throws unless its generator accepts it. With a target, it is put to that one, whichever the file names.

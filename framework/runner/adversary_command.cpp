@@ -106,7 +106,7 @@ void append_layers(const std::vector<std::string>& layers, ScopedEnvironment& en
         environment.search_first("VK_INSTANCE_LAYERS", name);
 }
 
-// Gives its exit status, or 128 and the number of the signal that ended it.
+// Runs the command. Gives its exit status, or 128 and the number of the signal that ended it.
 int run_to_end(const std::vector<std::string>& command, Findings& findings) {
     std::vector<const char*> arguments;
     arguments.reserve(command.size() + 1);
@@ -162,7 +162,7 @@ int run_over_adversary(const Options& options) {
     }
     if (!loaded || refusals != 0)
         return exit_unusable;
-    return certain != 0 ? 1 : 0;
+    return certain != 0 ? exit_failed : 0;
 }
 
 } // namespace vksubpass

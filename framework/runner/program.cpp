@@ -27,6 +27,7 @@ int run(const Options& options) {
     return options.gtest.used ? run_as_gtest(options) : run_as_deqp(options);
 }
 
+// What --list, --explain and the like print.
 std::string answer(const Options& options) {
     std::string text;
     if (options.command == Command::list_devices) {

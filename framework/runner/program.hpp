@@ -1,3 +1,4 @@
+// What main() calls, in vksubpass and in its twin over mock suites.
 #pragma once
 
 namespace vksubpass {

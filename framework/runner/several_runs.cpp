@@ -39,8 +39,8 @@ int run_merge(const Options& options) {
 
     std::cout << describe(report);
     Console console(options.verbose);
-    for (const Result& result : report.cases)
-        if (options.verbose)
+    if (options.verbose)
+        for (const Result& result : report.cases)
             console.show(result);
     console.summarise(report);
     if (const std::string gap = incompleteness(report); !gap.empty())

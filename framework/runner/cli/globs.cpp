@@ -18,8 +18,12 @@ std::string expression_for(std::string_view glob) {
         if (in_class || letter == '[') {
             expression += letter == '!' && expression.back() == '[' ? '^' : letter;
             in_class = letter != ']';
+        } else if (letter == '*') {
+            expression += ".*";
+        } else if (letter == '?') {
+            expression += '.';
         } else {
-            expression += letter == '*' ? ".*" : letter == '?' ? "." : RE2::QuoteMeta(std::string(1, letter));
+            expression += RE2::QuoteMeta(std::string(1, letter));
         }
     }
     return expression;
@@ -59,9 +63,12 @@ bool Globs::match(const std::string& name) {
     bool matched = exact != names_.end();
     if (matched)
         exact->second = true;
-    for (Glob& glob : globs_)
-        if (!(matched && glob.matched) && name.starts_with(glob.prefix) && RE2::FullMatch(name, *glob.expression))
+    for (Glob& glob : globs_) {
+        if (matched && glob.matched) // so there is nothing to learn
+            continue;
+        if (name.starts_with(glob.prefix) && RE2::FullMatch(name, *glob.expression))
             matched = glob.matched = true;
+    }
     return matched;
 }
 

@@ -20,6 +20,7 @@ public:
 
     // Never false for a suite that has a matching case.
     [[nodiscard]] bool may_match_in(std::string_view suite) const;
+    // Also notes which patterns it matched.
     bool match(const std::string& name);
     // The patterns that no name has matched yet.
     [[nodiscard]] std::vector<std::string> unmatched() const;

@@ -64,7 +64,7 @@ void add_selection(CLI::App& app, Options& options) {
     section.list("--feature", "NAME", "Only cases about this feature or extension; each must hold", criteria.features);
     section.list("--without", "NAME", "Only cases that are not about it", criteria.without);
     section.list("--vuid", "ID", "Only cases about this rule, by ID or number; any may hold", criteria.vuids);
-    section.flag("--quick", "Only a short list of driver cases that catches every injected fault",
+    section.flag("--quick", "Only a short list of driver cases, chosen to catch the injected faults",
                  [&] { criteria.quick = true; });
     section.value("--shard", "I/N", "Every Nth case, from the Ith; I counts from 1",
                   [&](const std::string& text) { options.shard = shard_from(text); });
@@ -76,7 +76,7 @@ void add_queries(CLI::App& app, Options& options) {
         section.flag(name, help, [&options, command] { options.command = command; });
     };
     query("--list", "The names of the chosen cases", Command::list);
-    query("--explain", "The purpose, operations and create-info values of the named cases", Command::explain);
+    query("--explain", "The purpose, commands and create-info values of the named cases", Command::explain);
     query("--list-devices", "The devices, with their indices", Command::list_devices);
     query("--list-faults", "The faults that --fault can inject", Command::list_faults);
 }
@@ -111,8 +111,9 @@ void add_settings(CLI::App& app, Settings& settings) {
 void add_workers_and_results(CLI::App& app, Options& options) {
     const OptionSection workers{.app = app, .title = "Workers"};
     workers.number("-j,--jobs", "N", "Processes; 0 runs cases in this one, for a debugger", options.jobs, 0U, 256U);
-    workers.number("--timeout", "SECONDS", "For each case; default 60", options.settings.timeout, 0.001, 86400.0);
-    workers.number("--give-up-after", "N", "End the run after N crashes or hangs in a row; 0 never does",
+    workers.number("--timeout", "SECONDS", "For a result or a finished submission; default 60",
+                   options.settings.timeout, 0.001, 86400.0);
+    workers.number("--give-up-after", "N", "End the run after N crashes, hangs or failed calls in a row; 0 never does",
                    options.give_up_after, 0U, 1'000'000U);
     workers.flag("--fail-fast", "End the run at the first failure", [&] { options.fail_fast = true; });
     const OptionSection results{.app = app, .title = "Results"};
@@ -190,7 +191,7 @@ void add_commands(CLI::App& app, Options& options) {
                              .title = "Options"};
     fuzz.number<uint64_t>("--count", "N", "How many cases", options.fuzz.count, 1, 1'000'000'000'000);
     fuzz.number("--duration", "SECONDS", "For how long; default 10 without --count", options.fuzz.duration, 0.001, 1e8);
-    fuzz.list("--kind", "NAME", "Only this generator's cases", options.fuzz.kinds);
+    fuzz.list("--kind", "NAME", "Only this generator's cases: render, hazard or usage", options.fuzz.kinds);
     fuzz.app
         .add_option("--reference-layer", options.fuzz.reference_layer,
                     "Excuse what the layer with its manifest there fails in the same way")

@@ -21,7 +21,7 @@ enum class Command {
     adversary
 };
 
-// "0.2.0+1a2b3c4d5e": the release, and a digest of the sources.
+// "0.1.0+1a2b3c4d5e": the release, and a digest of the sources.
 extern const char* const program_version;
 
 struct Options {
@@ -31,7 +31,7 @@ struct Options {
     bool seed_given = false;
     ExpectationFiles expectations;
     std::optional<unsigned> jobs;
-    std::optional<unsigned> give_up_after; // mishaps in a row; 0 for never
+    std::optional<unsigned> give_up_after; // crashes, hangs or failed calls in a row; 0 for never
     bool fail_fast = false;
     Shard shard;
     std::string output;

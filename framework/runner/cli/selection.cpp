@@ -153,9 +153,9 @@ std::vector<PlannedCase> select_cases(const Criteria& criteria) {
     std::vector<PlannedCase> selection;
     for (const Target target : targets)
         for (const Suite& suite : suites()) {
-            const bool listed = criteria.patterns.empty() ? !criteria.included || included.may_match_in(suite.name)
-                                                          : patterns.may_match_in(suite.name);
-            if (suite.target != target || !listed || (criteria.quick && !quick.may_match_in(suite.name)))
+            const bool may_match = criteria.patterns.empty() ? !criteria.included || included.may_match_in(suite.name)
+                                                             : patterns.may_match_in(suite.name);
+            if (suite.target != target || !may_match || (criteria.quick && !quick.may_match_in(suite.name)))
                 continue;
             Job job{.kind = Job::Kind::listed, .target = target, .source = std::string(suite.name)};
             for (const Case& item : cases_of(suite)) {
