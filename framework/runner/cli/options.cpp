@@ -186,9 +186,8 @@ void add_commands(CLI::App& app, Options& options) {
     const auto take_one_case = [&](CLI::App* taker, const std::string& placeholder, const std::string& help) {
         taker->add_option(placeholder, options.files, help)->required()->expected(1)->allow_extra_args(false);
     };
-    const OptionSection fuzz{.app =
-                                 *command("fuzz", "Run generated cases; shrink and save the failures", Command::fuzz),
-                             .title = "Options"};
+    CLI::App* fuzzer = command("fuzz", "Run generated cases; shrink and save the failures", Command::fuzz);
+    const OptionSection fuzz{.app = *fuzzer, .title = "Options"};
     fuzz.number<uint64_t>("--count", "N", "How many cases", options.fuzz.count, 1, 1'000'000'000'000);
     fuzz.number("--duration", "SECONDS", "For how long; default 10 without --count", options.fuzz.duration, 0.001, 1e8);
     fuzz.list("--kind", "NAME", "Only this generator's cases: render, hazard or usage", options.fuzz.kinds);
