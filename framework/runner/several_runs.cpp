@@ -11,6 +11,22 @@
 #include <iostream>
 
 namespace vksubpass {
+namespace {
+
+// A cause that `fuzz` found stands for many generated cases, whose status must follow its own.
+void recount(Tally& generated, const Result& cause, Status before) {
+    const auto entry = generated.find(before);
+    if (cause.occurrences == 0 || cause.status == before || entry == generated.end())
+        return;
+    // The causes in the journal of a killed run are in no tally.
+    const uint64_t moved = std::min(cause.occurrences, entry->second);
+    generated[cause.status] += moved;
+    entry->second -= moved;
+    if (entry->second == 0)
+        generated.erase(entry);
+}
+
+} // namespace
 
 int run_merge(const Options& options) {
     // A merge that is refused leaves its output stale, but must not do that to one of its inputs.
@@ -27,8 +43,11 @@ int run_merge(const Options& options) {
         runs.push_back(read_report(file));
     Report report = merge(std::move(runs));
     expectations.narrow_to(report);
-    for (Result& result : report.cases)
+    for (Result& result : report.cases) {
+        const Status before = result.status;
         expectations.apply(result);
+        recount(report.generated, result, before);
+    }
     for (const std::string& note : expectations.known_defects())
         if (std::ranges::count(report.notes, note) == 0)
             report.notes.push_back(note);
