@@ -116,9 +116,14 @@ private:
     }
 
     void end() {
-        for (const Result& teardown : run_ ? run_->end_work() : std::vector<Result>())
-            if (fails_run(teardown.status))
-                ADD_FAILURE_AT(nullptr, -1) << without_brackets(in_full(teardown));
+        for (const Result& teardown : run_ ? run_->end_work() : std::vector<Result>()) {
+            if (!fails_run(teardown.status))
+                continue;
+            // gtest-runner heeds neither exit status 1 nor a failure outside a test, so this is made to look like one.
+            std::cout << "[ RUN      ] " << teardown.name << "\n" << std::flush;
+            ADD_FAILURE_AT(nullptr, -1) << without_brackets(in_full(teardown));
+            std::cout << "[  FAILED  ] " << teardown.name << "\n" << std::flush;
+        }
     }
 
     void run_case(size_t index) {

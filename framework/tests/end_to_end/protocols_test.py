@@ -10,13 +10,13 @@ from harness import SOURCE, ProgramTest
 CASES = ["bad.data", "fatal.segfault", "good.plain", "good.noisy", "good.warns", "good.skips", "rules.legacy"]
 
 
-def verdicts(output, begin, end):
-    """Pairs each case's name with the first status after it, as the runners do."""
+def verdicts(output):
+    """Pairs each case's name with the first status after it, as gtest-runner does."""
     found, name = {}, None
     for line in output.splitlines():
-        if name and (match := re.search(end, line)):
+        if name and (match := re.search(r"\[\s*(\S*)\s*\]\s", line)):
             found[name], name = match[1], None
-        elif match := re.search(begin, line):
+        elif match := re.search(r"\[ RUN +\] (.*)", line):
             name = match[1]
     return found
 
@@ -33,12 +33,16 @@ class GoogleTest(ProgramTest):
 
     def test_statuses(self):
         done = self.call("--gtest_filter=" + ":".join(CASES), "--gtest_output=xml:g.xml", status=1)
-        found = verdicts(done.stdout, r"\[ RUN +\] (.*)", r"\[\s*(\S*)\s*\]\s")
+        found = verdicts(done.stdout)
         self.assertEqual(
             found, dict(zip(CASES, ["FAILED", "FAILED", "OK", "OK", "SKIPPED", "SKIPPED", "OK"], strict=True))
         )
         self.assertEqual(ElementTree.parse(self.folder / "g.xml").getroot().get("failures"), "2")
         self.assertLess(len(done.stderr), 60_000)
+
+    def test_a_crash_at_teardown_is_a_failed_test(self):
+        done = self.call("--gtest_filter=late.exit", status=1)
+        self.assertEqual(verdicts(done.stdout), {"late.exit": "OK", "teardown.driver": "FAILED"})
 
     def test_filters(self):
         self.call(
