@@ -3,6 +3,7 @@
 #include "runner/case_run.hpp"
 #include "runner/commands.hpp"
 #include "runner/protocols/protocols.hpp"
+#include "runner/workers/stop.hpp"
 
 #include <algorithm>
 #include <gtest/gtest.h>
@@ -46,6 +47,17 @@ void narrow_to_filter(Options& options) {
     std::erase_if(options.criteria.excluded,
                   [](const std::string& word) { return word.find_first_of(".*?") == std::string::npos; });
     options.chosen_outside = true;
+}
+
+// gtest-runner calls a test that starts and has no status a crash, so a run must stop before the next is announced.
+void stop_between_tests() {
+    struct Listener : testing::EmptyTestEventListener {
+        void OnTestStart(const testing::TestInfo&) override { throw_if_stopped(); }
+    };
+    testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();
+    testing::TestEventListener* printer = listeners.Release(listeners.default_result_printer());
+    listeners.Append(new Listener);
+    listeners.Append(printer);
 }
 
 // The registered cases, of which GoogleTest's filter and shard variables choose those that run.
@@ -153,6 +165,7 @@ int run_as_gtest(Options options) {
     const bool lists = std::ranges::count(options.gtest.arguments, "--gtest_list_tests") != 0;
     const std::unique_ptr<OutputFolder> output = lists ? nullptr : claim_output(options);
     initialise(options.gtest.arguments);
+    stop_between_tests();
     // GoogleTest itself obeys its shard variables, which is all that can have made an outside choice so far.
     const Shard shard = options.chosen_outside ? Shard() : options.shard;
     narrow_to_filter(options);

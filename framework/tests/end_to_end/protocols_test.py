@@ -44,6 +44,11 @@ class GoogleTest(ProgramTest):
         done = self.call("--gtest_filter=late.exit", status=1)
         self.assertEqual(verdicts(done.stdout), {"late.exit": "OK", "teardown.driver": "FAILED"})
 
+    def test_a_stopped_run_starts_no_further_case(self):
+        done = self.call("--gtest_filter=bad.data:good.plain", "--fail-fast", status=1)
+        self.assertEqual(verdicts(done.stdout), {"bad.data": "FAILED"})
+        self.assertNotIn("] good.plain", done.stdout)
+
     def test_filters(self):
         self.call(
             "--gtest_filter=good.v*:rules.*-*2:rules.m*", "--gtest_shuffle", "--gtest_repeat=2", "--output", "out"
