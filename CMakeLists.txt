@@ -39,14 +39,6 @@ function(add_folder_library name type)
   target_link_libraries(${name} PUBLIC common ${ARGN})
 endfunction()
 
-# Gives a target NAME.inc, the SPIR-V words of a shader.
-function(embed_shader target source)
-  cmake_path(GET source FILENAME name)
-  add_custom_command(OUTPUT ${name}.inc COMMAND ${GLSLANG} -V -x --quiet -o ${name}.inc ${source} DEPENDS ${source})
-  target_sources(${target} PRIVATE ${name}.inc)
-  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-endfunction()
-
 include(cmake/embed.cmake)
 include(cmake/libraries.cmake)
 

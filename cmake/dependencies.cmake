@@ -29,3 +29,4 @@ file(COPY ${VOLK_SOURCE_DIR}/volk.c ${VOLK_SOURCE_DIR}/volk.h DESTINATION ${PROJ
 add_library(volk STATIC ${PROJECT_BINARY_DIR}/volk/volk.c)
 target_include_directories(volk SYSTEM PUBLIC ${PROJECT_BINARY_DIR}/volk)
 target_link_libraries(volk PUBLIC Vulkan::Headers ${CMAKE_DL_LIBS})
+find_path(SPIRV_INCLUDE_DIR spirv/unified1/spirv.h REQUIRED)

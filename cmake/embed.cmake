@@ -23,3 +23,11 @@ function(embed_json_files target output pattern)
   file(CONFIGURE OUTPUT ${output} CONTENT "@rows@" @ONLY)
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 endfunction()
+
+# Gives a target NAME.inc, the SPIR-V words of a shader.
+function(embed_shader target source)
+  cmake_path(GET source FILENAME name)
+  add_custom_command(OUTPUT ${name}.inc COMMAND ${GLSLANG} -V -x --quiet -o ${name}.inc ${source} DEPENDS ${source})
+  target_sources(${target} PRIVATE ${name}.inc)
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()

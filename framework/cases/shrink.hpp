@@ -15,6 +15,8 @@ struct Failure {
 // The same status and first finding; for a crash, a hang or a failed call, the same signature.
 bool same_failure(const Result& one, const Result& other);
 
+constexpr std::chrono::seconds longest_shrink_in_fuzzing{60};
+
 // Takes the first simpler case that fails in the same way, until none does or the time is up.
 void shrink(Failure& failure, const std::function<Result(const Specimen&)>& run, std::chrono::duration<double> limit);
 

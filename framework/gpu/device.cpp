@@ -158,7 +158,10 @@ Device::Device(const Adapter& adapter, const Features& wanted)
     std::vector<VkDeviceQueueCreateInfo> queues;
     for (uint32_t family = 0; family < adapter.queue_families.size(); ++family)
         if (family == queue_family || adapter.is_null())
-            queues.push_back({VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, family, 1, &priority});
+            queues.push_back({.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                              .queueFamilyIndex = family,
+                              .queueCount = 1,
+                              .pQueuePriorities = &priority});
     const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                   .pNext = &enabled.head,
                                   .queueCreateInfoCount = static_cast<uint32_t>(queues.size()),

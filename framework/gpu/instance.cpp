@@ -113,8 +113,7 @@ DeviceIdentity identify(const Adapter& adapter) {
 Instance::Instance(const InstanceOptions& options) : options_(options) {
     load_loader();
     note_call("vkCreateInstance");
-    has_debug_utils_ = options.validated || loader_has(VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
-    handle_ = create_instance(options, has_debug_utils_);
+    handle_ = create_instance(options, options.validated || loader_has(VK_EXT_DEBUG_UTILS_EXTENSION_NAME));
     // These lead to the loader's own trampolines, so the core commands serve every instance.
     volkLoadInstanceOnly(handle_);
     if (options.validated) {

@@ -60,7 +60,6 @@ public:
     // The layers that the loader put in the chain of its own accord, or because the user's environment says so.
     [[nodiscard]] std::vector<std::string> other_layers() const;
     // Whether objects can be named and commands labelled.
-    [[nodiscard]] bool has_debug_utils() const { return has_debug_utils_; }
 
     // The pooled device with exactly these features. Throws Unsupported, naming what is missing.
     // It lasts until `pool_size` other devices have been asked for.
@@ -84,7 +83,6 @@ private:
     DeviceIdentity identity_;
     std::optional<LayerIdentity> layer_;
     std::list<Device> pool_; // the most recently used first
-    bool has_debug_utils_ = false;
     bool stopping_ = false;
     std::mutex messages_mutex_;
     std::vector<Message> messages_;

@@ -2,7 +2,7 @@
 
 #include "gpu/enumerate.hpp"
 #include "gpu/errors.hpp"
-#include "layers/fault_list.hpp"
+#include "gpu/validation_layer.hpp"
 #include "layers/interface.hpp"
 
 #include <algorithm>
@@ -29,12 +29,8 @@ std::vector<VkPhysicalDeviceToolProperties> active_tools(VkInstance instance, Vk
 }
 
 std::vector<const char*> prepare_own_layers(const Settings& settings, ScopedEnvironment& environment) {
-    if (!settings.fault.empty()) {
-        const std::vector<layer::FaultInfo> faults = layer::fault_list();
-        if (std::ranges::find(faults, settings.fault, &layer::FaultInfo::name) == faults.end())
-            throw SetupError("no fault is named '" + settings.fault + "'; --list-faults names them");
+    if (!settings.fault.empty())
         environment.set(layer::fault_variable, settings.fault);
-    }
     environment.set(layer::schedule_variable, settings.schedule);
     std::vector<const char*> layers = own_layers(settings);
     // VK_LAYER_PATH cancels VK_ADD_LAYER_PATH, and setting it would hide the machine's own layers.
@@ -48,7 +44,7 @@ void verify_own_layers(const Settings& settings, bool validated, VkInstance inst
     if (expected.empty())
         return;
     if (validated)
-        expected.insert(expected.begin(), "VK_LAYER_KHRONOS_validation");
+        expected.insert(expected.begin(), validation_layer_name);
     const std::vector<VkPhysicalDeviceToolProperties> tools = active_tools(instance, physical);
     auto above = tools.begin();
     for (const std::string name : expected) {

@@ -13,7 +13,7 @@ struct Settings {
     std::string device; // an index or part of a name; empty for the default
     Validation validation = Validation::where_installed;
     std::string layer_path;   // the folder of the validation layer's manifest, in the place of VK_LAYER_PATH
-    uint32_t api_version = 0; // the most that driver cases ask for; 0 for the device's own
+    uint32_t api_version = 0; // the most that driver cases ask for; 0 for 1.3
     bool adversary = false;
     std::string schedule = "reverse"; // of the adversary
     std::string fault;

@@ -1,5 +1,6 @@
 #include "judges/layer_verdict.hpp"
 
+#include "base/text.hpp"
 #include "cases/known_defects.hpp"
 #include "gpu/session.hpp"
 #include "spec/releases.hpp"
@@ -75,11 +76,11 @@ Result conclude(LayerVerdict verdict, std::span<const gpu::Message> messages, gp
     result.target = Target::layer;
     result.details = messages.empty() ? "the layer said nothing\n" : "";
     for (const gpu::Message& message : messages)
-        result.details += fmt::format("{:<19} {}\n", "the layer said", shown(message));
+        result.details += two_columns("the layer said", shown(message));
     if (result.status == Status::fail) {
         result.defect = defect_behind(verdict.mistakes, session);
         for (const Facts& mistake : verdict.mistakes)
-            result.details += fmt::format("{:<19} {}\n", "facts of a mistake", describe(mistake));
+            result.details += two_columns("facts of a mistake", describe(mistake));
     }
     return result;
 }

@@ -1,7 +1,6 @@
 // The program's subcommands. Each returns the exit status, and its output folder may be null.
 #pragma once
 
-#include "cases/saved_case.hpp"
 #include "report/output.hpp"
 #include "runner/cli/options.hpp"
 
@@ -15,8 +14,6 @@ int run_merge(const Options& options);
 int run_compare(const Options& options);
 int run_over_adversary(const Options& options);
 
-// The case in a file, or else the listed case of that name. It has the seed of --seed, where that was given.
-SavedCase named_or_saved(const std::string& name_or_file, const Options& options);
 // Claims the folder of --output. Throws where that would replace a file that the run reads.
 std::unique_ptr<OutputFolder> claim_output(const Options& options);
 

@@ -2,6 +2,7 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "cases/saved_case.hpp"
 #include "cases/shrink.hpp"
 #include "runner/case_run.hpp"
 #include "runner/layer_runs.hpp"
@@ -18,7 +19,6 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr Seconds default_duration{10};
-constexpr Seconds longest_shrink{60};
 constexpr Seconds batch_time{0.03};
 // Drivers leak a little with each pipeline, so a worker is replaced after this long.
 constexpr Seconds longest_life{20};
@@ -159,7 +159,7 @@ private:
             // Each step towards a hang would take the whole of --timeout.
             if (failure.result.status != Status::timeout &&
                 !endangers_device(failure.result, options.settings, report.subjects))
-                guard([&] { shrink(failure, run_candidate, longest_shrink); });
+                guard([&] { shrink(failure, run_candidate, longest_shrink_in_fuzzing); });
             report_cause(*job, std::move(failure), *group);
         }
         throw_if_stopped();

@@ -14,8 +14,6 @@
 namespace vksubpass {
 namespace {
 
-constexpr Seconds longest_shrink{60};
-
 bool is_failing_layer_case(const Result& result) {
     return result.target == Target::layer && is_defect(result.status);
 }
@@ -75,7 +73,8 @@ void LayerTriage::examine(const Job& job, Failure& failure) {
     } else if (!result.defect.empty()) {
         const Generator& generator = generator_of(job.source);
         shrink(
-            failure, [&](const Specimen& simpler) { return worker_.run(job_for(generator, simpler)); }, longest_shrink);
+            failure, [&](const Specimen& simpler) { return worker_.run(job_for(generator, simpler)); },
+            longest_shrink_in_fuzzing);
     }
 }
 

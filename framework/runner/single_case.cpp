@@ -1,6 +1,7 @@
 // The subcommands that take one case.
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "cases/saved_case.hpp"
 #include "cases/shrink.hpp"
 #include "export/export.hpp"
 #include "runner/case_run.hpp"
@@ -50,8 +51,7 @@ std::filesystem::path write_case(const Options& options, const Generator& genera
     return file;
 }
 
-} // namespace
-
+// The case in a file, or else the listed case of that name. It has the seed of --seed, where that was given.
 SavedCase named_or_saved(const std::string& name_or_file, const Options& options) {
     const std::filesystem::path path = name_or_file;
     const bool is_file = is_regular_file(path) || path.has_parent_path() || path.extension() == ".json";
@@ -61,6 +61,8 @@ SavedCase named_or_saved(const std::string& name_or_file, const Options& options
         saved.seed = options.settings.seed;
     return saved;
 }
+
+} // namespace
 
 int run_replay(Options options, OutputFolder* output) {
     const SavedCase saved = read_saved_case(options.files[0], chosen_target(options));

@@ -9,6 +9,5 @@ add_custom_command(
 add_folder_library(render STATIC gpu frame)
 target_sources(render PRIVATE ${embedded})
 target_include_directories(render PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-find_path(SPIRV_INCLUDE_DIR spirv/unified1/spirv.h REQUIRED)
 target_include_directories(render SYSTEM PRIVATE ${SPIRV_INCLUDE_DIR})
 embed_shader(render ${PROJECT_SOURCE_DIR}/shaders/empty.vert)

@@ -4,7 +4,6 @@ add_custom_command(
   DEPENDS plan/formats.py ${VULKAN_REGISTRY})
 
 # The part that needs no device, which the unit tests link too.
-find_path(SPIRV_INCLUDE_DIR spirv/unified1/spirv.h REQUIRED)
 file(GLOB plan_sources CONFIGURE_DEPENDS plan/*.cpp)
 add_library(adversary_plan STATIC ${plan_sources} format_rows.inc)
 target_link_libraries(adversary_plan PUBLIC spec)

@@ -46,7 +46,10 @@ class Libraries(ProgramTest):
             subprocess.run(command, cwd=self.folder, capture_output=True, timeout=600, check=True)
             self.assertEqual(set(self.statuses().values()), {"Pass"})
 
-    @unittest.skipUnless(Path("/usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json").exists(), "none")
+    @unittest.skipUnless(
+        Path("/usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json").exists(),
+        "the distribution's validation layer is not installed",
+    )
     def test_the_distributions_own_layer(self):
         variables = {
             name: value for name, value in os.environ.items() if name not in ("VK_LAYER_PATH", "LD_LIBRARY_PATH")
