@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <set>
 
 namespace vksubpass {
 namespace {
@@ -57,6 +58,28 @@ void add_case(std::map<std::string, Result>& cases, Result result) {
         throw std::runtime_error(result.name + " is in more than one of the runs");
 }
 
+// Once one run has generated cases, the totals come from that tally, so it must count the listed cases too.
+Tally tally_of(const std::vector<Report>& runs) {
+    Tally tally;
+    std::set<std::pair<std::string, bool>> counted;
+    for (const Report& run : runs) {
+        if (run.generated.empty())
+            continue;
+        // The runs have one seed.
+        for (const Part& part : run.parts)
+            if (!run.merged && !counted.emplace(part.selection, run.subjects.has_driver).second)
+                throw std::runtime_error("the same generated cases are in more than one of the runs");
+        for (const auto& [status, count] : run.generated)
+            tally[status] += count;
+    }
+    for (const Report& run : runs) {
+        if (run.generated.empty() && !tally.empty())
+            for (const Result& result : run.cases)
+                ++tally[result.status];
+    }
+    return tally;
+}
+
 } // namespace
 
 Report merge(std::vector<Report> runs) {
@@ -67,13 +90,12 @@ Report merge(std::vector<Report> runs) {
                  .options = first.options,
                  .record_only = first.record_only,
                  .merged = true};
+    whole.generated = tally_of(runs);
     std::map<std::string, Result> cases;
     for (Report& run : runs) {
         add_settings(whole, run);
         add_subjects(whole.subjects, run.subjects);
         whole.seconds += run.seconds;
-        for (const auto& [status, count] : run.generated)
-            whole.generated[status] += count;
         for (const std::string& note : run.notes)
             if (std::ranges::count(whole.notes, note) == 0)
                 whole.notes.push_back(note);

@@ -219,7 +219,7 @@ void Expectations::apply(Result& result) {
     }
 }
 
-std::vector<std::string> Expectations::known_defects() const {
+std::vector<std::string> Expectations::notes_on_defects() const {
     std::vector<std::string> notes;
     for (const Baseline& baseline : baselines_)
         if (baseline.excused != 0)

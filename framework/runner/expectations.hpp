@@ -32,7 +32,7 @@ public:
     void apply(Result& result);
 
     // How many failures each baseline excused, and how many the flakes did.
-    [[nodiscard]] std::vector<std::string> known_defects() const;
+    [[nodiscard]] std::vector<std::string> notes_on_defects() const;
     // The entries that match no case in any suite, selected or not.
     [[nodiscard]] std::vector<std::string> stale_entries() const;
 

@@ -69,13 +69,17 @@ void Run::guard(const std::function<void()>& work) {
     }
 }
 
+bool Run::submits_to_gpu(const std::set<Target>& targets) const {
+    return targets.contains(Target::driver) && !report.subjects.device.software && !report.record_only;
+}
+
 unsigned Run::workers_for(const std::set<Target>& targets, uint64_t cases) const {
     constexpr uint64_t cases_worth_a_worker = 50;
     constexpr unsigned most_by_default = 8;
     if (options.jobs)
         return std::clamp<uint64_t>(*options.jobs, 1, std::max<uint64_t>(cases, 1));
     // One hang resets a whole GPU, and the cases of other workers would be charged with the lost device.
-    if (targets.contains(Target::driver) && !report.subjects.device.software && !report.record_only)
+    if (submits_to_gpu(targets))
         return 1;
     return std::clamp<uint64_t>(cases / cases_worth_a_worker, 1, std::min(usable_cores(), most_by_default));
 }
@@ -98,8 +102,12 @@ void Run::add_teardown(Result result) {
     const std::scoped_lock lock(mutex);
     if (std::ranges::count(teardowns_, result.name, &Result::name) != 0)
         return;
-    if (options.command == Command::run && !options.chosen_outside)
-        result.again = fmt::format("vksubpass {} {}", report.parts[0].selection, report.options);
+    if (options.command == Command::run && !options.chosen_outside) {
+        const auto& [selection, digest, shard] = report.parts[0];
+        result.again = fmt::format("vksubpass {} {}", selection, report.options);
+        if (shard.count > 1)
+            result.again += fmt::format(" --shard {}/{}", shard.index, shard.count);
+    }
     expectations.apply(result);
     keep(result);
     teardowns_.push_back(std::move(result));
@@ -149,7 +157,7 @@ int Run::finish() {
     if (const std::string reason = stop_reason(); !reason.empty())
         report.notes.push_back("the run ended early: " + reason);
     std::ranges::copy(notes_on_layer(report), std::back_inserter(report.notes));
-    std::ranges::copy(expectations.known_defects(), std::back_inserter(report.notes));
+    std::ranges::copy(expectations.notes_on_defects(), std::back_inserter(report.notes));
     report.seconds = Seconds(std::chrono::steady_clock::now() - start_).count();
     if (output_)
         guard([&] { output_->finish(report); });

@@ -22,7 +22,8 @@ public:
     void begin();
     // Does the work, and turns an interrupt or an error into the end of the run.
     void guard(const std::function<void()>& work);
-    // How many workers suit this many cases.
+    [[nodiscard]] bool submits_to_gpu(const std::set<Target>& targets) const;
+    // How many workers may run this many cases at once.
     [[nodiscard]] unsigned workers_for(const std::set<Target>& targets, uint64_t cases) const;
     // Does the same work with each of the workers, each on a thread, and retires them.
     void share(unsigned workers, const std::function<void(Worker&)>& work);

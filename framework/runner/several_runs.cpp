@@ -16,10 +16,10 @@ namespace {
 // A cause that `fuzz` found stands for many generated cases, whose status must follow its own.
 void recount(Tally& generated, const Result& cause, Status before) {
     const auto entry = generated.find(before);
-    if (cause.occurrences == 0 || cause.status == before || entry == generated.end())
+    if (cause.status == before || entry == generated.end())
         return;
     // The causes in the journal of a killed run are in no tally.
-    const uint64_t moved = std::min(cause.occurrences, entry->second);
+    const uint64_t moved = std::clamp<uint64_t>(cause.occurrences, 1, entry->second);
     generated[cause.status] += moved;
     entry->second -= moved;
     if (entry->second == 0)
@@ -48,7 +48,7 @@ int run_merge(const Options& options) {
         expectations.apply(result);
         recount(report.generated, result, before);
     }
-    for (const std::string& note : expectations.known_defects())
+    for (const std::string& note : expectations.notes_on_defects())
         if (std::ranges::count(report.notes, note) == 0)
             report.notes.push_back(note);
     report.problems = find_problems(report.cases, listed_topics);

@@ -34,6 +34,9 @@ class Fuzz(ProgramTest):
         self.assertEqual(self.statuses(), {"cause.unlucky_answer": "ExpectedFail", "cause.unlucky_pair": "Fail"})
         self.call(*UNLUCKY, "--baseline", self.write("known", self.read("out/failures.csv")))
 
+    def test_a_schedule_needs_the_adversary(self):
+        self.refused(*UNLUCKY, "--schedule", "stale", saying="--adversary")
+
     def test_a_crash_is_shrunk_too(self):
         self.call("fuzz", "--kind", "deadly", "--count", "300", "--output", "out", status=1)
         saved = self.folder.glob("out/cause.deadly_crash_signal_6_aborted*.json")

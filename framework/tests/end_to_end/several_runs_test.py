@@ -70,6 +70,30 @@ class SeveralRuns(ProgramTest):
                 text = self.call("compare", "old", self.write("new.json", json.dumps(new)), status=1).stdout
                 self.assertIn(f"broke\n  {name} ", text)
 
+    def test_compare_calls_a_teardown_fixed_only_after_a_run_of_its_target(self):
+        self.call("late.exit", "rules", "--output", "old", status=1)
+        self.call("rules", "--output", "layer")
+        self.call("good.plain", "rules", "--output", "both")
+        self.assertIn("0 broke, 0 fixed", self.call("compare", "old", "layer").stdout)
+        self.assertIn("0 broke, 1 fixed", self.call("compare", "old", "both").stdout)
+
+    def test_a_teardown_is_repeated_with_its_shard(self):
+        self.call("late.exit", "trivial.case_1", "--shard", "1/2", "--output", "out", status=1)
+        self.assertIn("--shard 1/2", self.cases()["teardown.driver"]["again"])
+
+    def test_generated_cases_are_counted_with_listed_ones_and_only_once(self):
+        self.call("fuzz", "--kind", "sound", "--count", "5", "--output", "fuzzed")
+        self.call("good.plain", "bad", "--output", "listed", status=1)
+        text = self.call("merge", "fuzzed", "listed", "--output", "out", status=1).stdout
+        self.assertIn("6 passed, 1 failed", text)
+        self.call("merge", "fuzzed", "listed", "--output", "out", "--baseline", self.write("known", "bad.data,Fail"))
+        self.refused("merge", "fuzzed", "fuzzed", "--output", "out", saying="in more than one")
+
+    def test_a_baseline_excuses_the_causes_of_a_merged_fuzz_run(self):
+        self.call("fuzz", "--kind", "unlucky", "--count", "3000", "--output", "fuzzed", status=1)
+        self.call("merge", "fuzzed", "--output", "out", "--baseline", "fuzzed/failures.csv")
+        self.assertEqual(set(self.results()["generated"]), {"Pass", "ExpectedFail"})
+
     def test_compare_begins_with_the_problems(self):
         self.call("good.plain", "--output", "a")
         self.call("good.plain", "bad", "--output", "b", status=1)
@@ -123,6 +147,13 @@ class Wholeness(ProgramTest):
                 self.refused("merge", "s1/results.json", "--output", "out", saying="stale")
                 self.assertEqual(self.read("s1/results.json"), yesterday)
         self.call("merge", self.shard(1, 1), "--output", "out")
+
+    def test_only_a_run_marks_results_as_stale_whatever_its_folder_is_called(self):
+        self.call("rules", "--output", "compare")
+        self.call("--explain", "rules", "--misspelt", "--output", "compare", status=2)
+        self.call("merge", "compare", "--output", "out")
+        self.call("rules", "--misspelt", "--output", "compare", status=2)
+        self.refused("merge", "compare", "--output", "out", saying="stale")
 
     def test_two_runs_into_one_folder_keep_both(self):
         for name in ["rules.legacy", "rules.mesh_off", "rules.mesh_off", "rules.mesh_off"]:
