@@ -34,11 +34,15 @@ public:
     virtual ~Check() = default;
 
     [[nodiscard]] virtual Topics topics() const = 0;
+    // That part of the topics alone, which may be far quicker to find.
+    [[nodiscard]] virtual std::vector<std::string> required() const { return topics().required; }
     // The commands and exact create-info values, for --explain.
     [[nodiscard]] virtual std::string explain() const = 0;
     // Fills in the status, reason, signature, control, findings and figures. Throws Unsupported, SetupError
     // or VulkanError.
     [[nodiscard]] virtual Result run(gpu::Session& session) const = 0;
+    // For a driver case: leaves its device in the session, for run() to find.
+    virtual void make_device(gpu::Session& /*session*/) const {}
 };
 
 struct Case {

@@ -4,6 +4,7 @@
 #include "frame/json.hpp"
 #include "frame/validity.hpp"
 #include "fuzz/simpler_frames.hpp"
+#include "gpu/session.hpp"
 #include "judges/hazard_check.hpp"
 #include "judges/render_check.hpp"
 
@@ -31,12 +32,24 @@ Topics FrameCheck::topics() const {
             .size = static_cast<uint32_t>(parts + features.list().size())};
 }
 
+std::vector<std::string> FrameCheck::required() const {
+    return features_of(program_).names_with_extensions();
+}
+
 std::string FrameCheck::explain() const {
     return vksubpass::explain(program_) + (target_ == Target::layer ? explain_races(program_) : "");
 }
 
 Result FrameCheck::run(gpu::Session& session) const {
     return target_ == Target::layer ? run_on_layer(program_, session) : run_on_driver(program_, session);
+}
+
+void FrameCheck::make_device(gpu::Session& session) const {
+    gpu::Instance& driver = session.driver();
+    driver.device(features_of(program_));
+    // The case has to hear what the layer says of its device, so it then makes its own.
+    if (!driver.take_messages().empty())
+        driver.destroy_devices();
 }
 
 nlohmann::ordered_json FrameCheck::save() const {

@@ -18,8 +18,10 @@ public:
     [[nodiscard]] Target target() const { return target_; }
 
     [[nodiscard]] Topics topics() const override;
+    [[nodiscard]] std::vector<std::string> required() const override;
     [[nodiscard]] std::string explain() const override;
     [[nodiscard]] Result run(gpu::Session& session) const override;
+    void make_device(gpu::Session& session) const override;
     [[nodiscard]] std::string_view kind() const override { return target_ == Target::driver ? "render" : "hazard"; }
     [[nodiscard]] nlohmann::ordered_json save() const override;
     [[nodiscard]] std::vector<std::unique_ptr<Specimen>> simpler() const override;

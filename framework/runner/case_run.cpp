@@ -3,60 +3,23 @@
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "runner/repetition.hpp"
-#include "spec/features.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 #include <iostream>
 
 namespace vksubpass {
 namespace {
 
 constexpr size_t most_tried_alone = 12; // problems of wrong data, and as many crashes
+constexpr size_t devices_worth_turns = 4;
+constexpr size_t cases_in_a_turn = 16; // few, so that a device that is ready does not wait long
 
 std::set<Target> targets_of(const std::vector<PlannedCase>& cases) {
     std::set<Target> targets;
     for (const PlannedCase& planned : cases)
         targets.insert(planned.job.target);
     return targets;
-}
-
-// A driver's devices take so long to make that it pays to build each case for its exact features.
-uint64_t device_of(const PlannedCase& planned, const Settings& settings) {
-    if (planned.job.target != Target::driver)
-        return planned.item->device_key;
-    Features features;
-    try {
-        const Topics topics = planned.item->build()->topics();
-        for (const std::string& name : topics.required)
-            if (const std::optional<Feature> feature = feature_named(name))
-                features.add(*feature);
-    } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): the case's own result will say why
-    }
-    std::set<std::string_view> names;
-    for (const Feature feature : features.list())
-        if (info_of(feature).size != 0)
-            names.insert(name_of(feature));
-    for (const std::string_view extension :
-         extensions_for(features, settings.api_version != 0 ? settings.api_version : VK_API_VERSION_1_3))
-        names.insert(extension);
-    return std::hash<std::string>()(fmt::format("{}", fmt::join(names, " ")));
-}
-
-// The cases of one device go together, across suites. They are split only where one worker would get too many.
-std::vector<std::vector<size_t>> batches_of(const std::vector<PlannedCase>& cases, std::vector<size_t> positions,
-                                            unsigned workers) {
-    const auto device = [&](size_t position) { return cases[position].device; };
-    std::ranges::stable_sort(positions, {}, device);
-    const size_t largest = std::clamp<size_t>(positions.size() / workers / 8, 1, 1024);
-    std::vector<std::vector<size_t>> batches;
-    for (const size_t position : positions) {
-        if (batches.empty() || batches.back().size() == largest || device(batches.back().back()) != device(position))
-            batches.emplace_back();
-        batches.back().push_back(position);
-    }
-    return batches;
 }
 
 // From the root of the project, wherever it was built.
@@ -111,47 +74,64 @@ Result CaseRun::run_one(size_t position) {
     return record(position, skip ? *skip : first_worker.run(cases_[position].job));
 }
 
+void CaseRun::show(size_t position, Result result, Console& console) {
+    console.show(record(position, std::move(result)));
+    if (console.wants_progress())
+        console.progress(fmt::format("{} of {} cases, {} failed", finished_, cases_.size(), failed_));
+}
+
 void CaseRun::run_target(Target target, Console& console) {
-    const auto report_result = [&](size_t position, Result result) {
-        console.show(record(position, std::move(result)));
-        if (console.wants_progress())
-            console.progress(fmt::format("{} of {} cases, {} failed", finished_, cases_.size(), failed_));
-    };
-    std::vector<size_t> positions;
+    Batch positions;
     for (size_t position = 0; position < cases_.size(); ++position) {
         if (cases_[position].job.target != target)
             continue;
         if (const std::optional<Result> skip = listed_skip(position))
-            report_result(position, *skip);
+            show(position, *skip, console);
         else
             positions.push_back(position);
     }
     if (positions.empty())
         return;
-    for (const size_t position : positions)
-        cases_[position].device = device_of(cases_[position], options.settings);
-    const unsigned workers = workers_for({target}, positions.size());
-    const std::vector<std::vector<size_t>> batches = batches_of(cases_, positions, workers);
-    std::atomic<size_t> next = 0;
-    share(workers, [&](Worker& worker) {
-        History history = std::make_shared<std::vector<size_t>>();
-        for (size_t batch = next++; batch < batches.size(); batch = next++) {
-            std::vector<Job> jobs;
-            for (const size_t position : batches[batch])
-                jobs.push_back(cases_[position].job);
-            worker.run(jobs, [&](size_t job, Result result) {
-                const size_t position = batches[batch][job];
-                const std::scoped_lock lock(mutex);
-                if (result.status != Status::skip)
-                    history->push_back(position);
-                if (is_defect(result.status) && target == Target::driver)
-                    histories_[position] = history;
-                if (is_mishap(result)) // which ends the process
-                    history = std::make_shared<std::vector<size_t>>();
-                report_result(position, std::move(result));
-            });
-        }
-    });
+    const std::vector<Batch> devices = by_device(cases_, positions, options.settings);
+    if (submits_to_gpu({target}) && !options.jobs && !options.settings.isolate &&
+        devices.size() >= devices_worth_turns) {
+        Turns turns;
+        BatchQueue queue(devices, cases_in_a_turn);
+        share(2, [&](Worker& worker) { run_batches(worker, queue, &turns, console); });
+    } else {
+        const unsigned workers = workers_for({target}, positions.size());
+        BatchQueue queue(devices, std::clamp<size_t>(positions.size() / workers / 8, 1, 1024));
+        share(workers, [&](Worker& worker) { run_batches(worker, queue, nullptr, console); });
+    }
+}
+
+void CaseRun::run_batches(Worker& worker, BatchQueue& queue, Turns* turns, Console& console) {
+    // In turns, the first worker has a few devices with many cases, and the second many devices with a few.
+    const auto take = [&] {
+        return turns != nullptr && &worker != &first_worker ? queue.take_last() : queue.take_first();
+    };
+    History history = std::make_shared<std::vector<size_t>>();
+    for (Batch batch = take(); !batch.empty(); batch = take()) {
+        std::vector<Job> jobs;
+        for (const size_t position : batch)
+            jobs.push_back(cases_[position].job);
+        const auto done = [&](size_t job, Result result) {
+            const std::scoped_lock lock(mutex);
+            if (result.status != Status::skip)
+                history->push_back(batch[job]);
+            if (is_defect(result.status) && result.target == Target::driver)
+                histories_[batch[job]] = history;
+            if (is_mishap(result)) // which ends the process
+                history = std::make_shared<std::vector<size_t>>();
+            show(batch[job], std::move(result), console);
+        };
+        if (turns != nullptr)
+            turns->run(worker, jobs, done);
+        else
+            worker.run(jobs, done);
+    }
+    if (turns != nullptr)
+        turns->retire(worker);
 }
 
 void CaseRun::run_all(Console& console) {

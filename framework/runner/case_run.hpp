@@ -1,8 +1,10 @@
 // A run of listed cases: all at once for a person, or one by one for an outside runner.
 #pragma once
 
+#include "runner/batches.hpp"
 #include "runner/cli/console.hpp"
 #include "runner/run.hpp"
+#include "runner/workers/turns.hpp"
 
 namespace vksubpass {
 
@@ -21,6 +23,9 @@ private:
     using History = std::shared_ptr<std::vector<size_t>>;
 
     void run_target(Target target, Console& console);
+    // Until the queue is empty. The turns may be null.
+    void run_batches(Worker& worker, BatchQueue& queue, Turns* turns, Console& console);
+    void show(size_t position, Result result, Console& console);
     [[nodiscard]] std::optional<Result> listed_skip(size_t position) const;
     // Returns the result with its name, and with what was expected of it.
     Result record(size_t position, Result result);

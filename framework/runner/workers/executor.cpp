@@ -56,10 +56,14 @@ Reply Executor::execute(const Job& job) {
             return {.subjects = identify(job.target)};
         const std::unique_ptr<Check> check = build(job);
         const bool may_be_quarantined = job.target == Target::driver && !quarantines().empty();
-        if (may_be_quarantined || (setup_.with_topics && job.kind != Job::Kind::generated))
+        if (setup_.with_topics && job.kind != Job::Kind::generated)
             topics = check->topics();
+        else if (may_be_quarantined)
+            topics.required = check->required();
         if (const Quarantine* quarantine = may_be_quarantined ? quarantine_for(topics) : nullptr)
             reply.result = {.status = Status::skip, .reason = quarantine->reason, .quarantined = true};
+        else if (job.kind == Job::Kind::device)
+            check->make_device(*session_);
         else
             reply.result = check->run(*session_);
     } catch (const Unsupported& lack) {

@@ -19,6 +19,7 @@ struct Job {
     enum class Kind {
         identify,  // load the target, and say what it is
         listed,    // case `index` of the suite `source`
+        device,    // only make the device of that case
         generated, // case `index` of the generator `source`
         saved,     // what the generator `source` loads from `saved`
     };

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 namespace vksubpass {
 namespace {
@@ -23,12 +24,6 @@ constexpr Seconds grace = 500ms;
 constexpr Seconds time_to_answer = 1s;
 // A teardown that kills every worker before one case can end is in the end charged to that case.
 constexpr unsigned most_restarts = 3;
-
-// "label               text", with every line in the second column.
-std::string row(std::string_view label, std::string_view text) {
-    constexpr size_t column = 20;
-    return text.empty() ? "" : std::string(label) + indented(text, std::string(column, ' ')).substr(label.size());
-}
 
 // vkCmdNextSubpass2 and vkCmdNextSubpass2KHR crash for the same reason as vkCmdNextSubpass.
 std::string_view first_spelling(std::string_view call) {
@@ -52,8 +47,9 @@ Result result_of(Target target, const Process::Ending& ending, const LastWords& 
     // Where a hung thread is found differs from run to run.
     if (const std::string frames = top_frames(words); !ending.hung && !frames.empty())
         signature += " at " + frames;
-    const std::string text = row("last Vulkan call", words.call) + row("backtrace", backtrace_text(words)) +
-                             row("last output", trimmed(ending.last_output));
+    const std::string text = two_columns("last Vulkan call", words.call) +
+                             two_columns("backtrace", backtrace_text(words)) +
+                             two_columns("last output", trimmed(ending.last_output));
     return {.target = target,
             .status = ending.hung ? Status::timeout : Status::crash,
             .reason = reason,
@@ -159,17 +155,21 @@ void Worker::run(std::span<const Job> jobs, const std::function<void(size_t, Res
                  const std::function<bool()>& go_on) {
     unsigned restarts = 0;
     for (size_t next = 0; next < jobs.size() && (next == 0 || !go_on || go_on());) {
-        for (const Job& job : jobs.subspan(next))
-            identify(job.target);
-        submit(jobs.subspan(next));
+        if (!failed_device_) {
+            for (const Job& job : jobs.subspan(next))
+                identify(job.target);
+            submit(jobs.subspan(next));
+        }
         for (bool spent = false; !spent && next < jobs.size();) {
             const Job& job = jobs[next];
-            auto [reply, death] = collect(job, setup_.settings.timeout, jobs.size() - next > 32);
+            auto [reply, death] = failed_device_ ? *std::exchange(failed_device_, std::nullopt)
+                                                 : collect(job, setup_.settings.timeout, jobs.size() - next > 32);
             spent = reply.spent || death;
             if (death && death->words.tearing_down && ++restarts <= most_restarts) {
                 charge_teardown(job.target, *death);
             } else {
                 restarts = 0;
+                mishaps_ += spent ? 1 : 0;
                 done(next++, death ? charge(job, *death) : std::move(reply.result));
             }
         }
@@ -180,6 +180,21 @@ Result Worker::run(const Job& job) {
     Result result;
     run({&job, 1}, [&](size_t, Result only) { result = std::move(only); });
     return result;
+}
+
+void Worker::make_device(Job job) {
+    if (!loaded_.contains(job.target))
+        return;
+    job.kind = Job::Kind::device;
+    submit({&job, 1});
+    if (Answer answer = collect(job, setup_.settings.timeout, false); answer.reply.spent || answer.death)
+        failed_device_ = std::move(answer);
+}
+
+void Worker::abandon() {
+    process_.reset();
+    loaded_.clear();
+    failed_device_.reset();
 }
 
 // A crash that does not come again may be a rare one of the driver's, so the second try never changes the status.
@@ -210,6 +225,7 @@ void Worker::charge_teardown(Target target, const Death& death) {
     Result result = result_of(target, death.ending, death.words, death.limit);
     result.name = fmt::format("{}.{}", teardown_suite, name_of(target));
     result.reason += ", as a device or the process was being destroyed";
+    ++mishaps_;
     if (on_teardown)
         on_teardown(std::move(result));
 }

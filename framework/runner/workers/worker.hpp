@@ -24,6 +24,12 @@ public:
     void run(std::span<const Job> jobs, const std::function<void(size_t, Result)>& done,
              const std::function<bool()>& go_on = nullptr);
     Result run(const Job& job);
+    // Makes the device of a listed case that is to run next. What goes wrong is charged once it runs.
+    void make_device(Job job);
+    // Kills the process and forgets what make_device() found, with no charge. The next job starts another.
+    void abandon();
+    // How many crashes, hangs and failed calls it has charged.
+    [[nodiscard]] unsigned mishaps() const { return mishaps_; }
     // Lets the process destroy its devices and exit. The next job starts another.
     void retire();
 
@@ -54,6 +60,8 @@ private:
     bool in_process_;
     std::unique_ptr<Executor> executor_;
     std::unique_ptr<Process> process_;
+    std::optional<Answer> failed_device_; // of make_device()
+    unsigned mishaps_ = 0;
     std::set<Target> loaded_; // by the present process
     std::map<Target, Subjects> subjects_;
 };

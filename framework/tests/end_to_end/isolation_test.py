@@ -119,6 +119,42 @@ class Devices(ProgramTest):
         self.assertEqual((Path(variables["MISHAP_COUNTS"]) / "vkQueueSubmit").stat().st_size, 1)
 
 
+class Turns(ProgramTest):
+    """Two workers on what they take for a GPU."""
+
+    program = REAL
+    cases_run = ("subpasses.*_buffer_*_to_*_buffer_*", "--without", "meshShader", "--shard", "1/10")
+
+    def run_with(self, plan, *options, status=1):
+        self.variables = self.mishap_layer(MISHAP_DRIVER_ID="3", MISHAPS=plan)
+        options += ("--validation", "off", "--repeat", "1", "--output", "out")
+        self.call(*self.cases_run, *options, status=status, **self.variables)
+        return [case for case in self.results()["cases"] if case["status"] not in ("Pass", "Skip")]
+
+    def callers(self, command):
+        return (Path(self.variables["MISHAP_COUNTS"]) / f"{command}.callers").read_text().split()
+
+    def test_two_make_devices_and_never_have_work_at_once(self):
+        self.assertEqual(self.run_with("slow:vkWaitForFences:* slow:vkCreateDevice:*", status=0), [])
+        self.assertEqual(len(set(self.callers("vkCreateDevice"))), 2)
+        # A slow call is noted as it begins and as it ends.
+        waits = self.callers("vkWaitForFences")
+        self.assertEqual(waits[0::2], waits[1::2])
+        self.assertEqual(len(set(waits)), 2)
+
+    def test_a_reset_of_the_gpu_costs_one_case(self):
+        (charged,) = self.run_with("reset:vkQueueSubmit:15")
+        self.assertIn("DEVICE_LOST", charged["reason"])
+
+    def test_nothing_is_submitted_once_the_run_has_given_up(self):
+        self.run_with("lose:vkQueueSubmit:15", "--give-up-after", "1")
+        self.assertEqual(len(self.callers("vkQueueSubmit")), 15)
+
+    def test_a_crash_in_making_a_device_ahead_costs_one_case(self):
+        (charged,) = self.run_with("crash:vkCreateDevice:5")
+        self.assertIn("in vkCreateDevice", charged["reason"])
+
+
 class Signals(ProgramTest):
     def interrupt(self, number, *cases):
         """Sends the signal once a few results are in, and sees the workers go."""
