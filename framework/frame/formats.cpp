@@ -131,6 +131,17 @@ bool is_verbatim(const Format& format) {
     return format.bytes == 4 && format.number == integer;
 }
 
+// Most planes repeat with the period of the values, and then only one period has to be converted.
+bool repeats(std::span<const std::byte> plane, size_t element_size) {
+    const size_t period = values::pattern_period * element_size;
+    return plane.size() > period && std::memcmp(plane.data(), &plane[period], plane.size() - period) == 0;
+}
+
+void fill_with(std::span<const std::byte> period, std::span<std::byte> plane) {
+    for (size_t done = 0; done < plane.size(); done += period.size())
+        std::memcpy(&plane[done], period.data(), std::min(period.size(), plane.size() - done));
+}
+
 float linear_from_srgb(float encoded) {
     return encoded <= 0.04045F ? encoded / 12.92F : std::pow((encoded + 0.055F) / 1.055F, 2.4F);
 }
@@ -157,6 +168,12 @@ void Format::pack(std::span<const uint32_t> cells, std::byte* texels) const {
         std::memcpy(texels, cells.data(), cells.size_bytes());
         return;
     }
+    if (repeats(std::as_bytes(cells), sizeof(uint32_t))) {
+        std::vector<std::byte> period(size_t{values::pattern_period} * bytes);
+        pack(cells.first(values::pattern_period), period.data());
+        fill_with(period, {texels, cells.size() * bytes});
+        return;
+    }
     const uint32_t count = channel_count(*this), step = stride(*this);
     for (const uint32_t cell : cells) {
         Texel texel = {};
@@ -171,6 +188,12 @@ void Format::pack(std::span<const uint32_t> cells, std::byte* texels) const {
 void Format::unpack(const std::byte* texels, std::span<uint32_t> cells) const {
     if (is_verbatim(*this)) {
         std::memcpy(cells.data(), texels, cells.size_bytes());
+        return;
+    }
+    if (repeats({texels, cells.size() * bytes}, bytes)) {
+        std::array<uint32_t, values::pattern_period> period{};
+        unpack(texels, period);
+        fill_with(std::as_bytes(std::span(period)), std::as_writable_bytes(cells));
         return;
     }
     const uint32_t count = channel_count(*this), step = stride(*this);
