@@ -7,6 +7,7 @@
 #include <cstring>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <utility>
 
 namespace vksubpass::exporter {
 namespace {
@@ -203,7 +204,7 @@ void CTranscript::wrote(std::span<const std::byte> mapped, uint32_t texel_size) 
 void CTranscript::add_checks(const Program& program, const Soundness& known, const Contents& expected) {
     const Frame& frame = program.frame();
     comment("Compare");
-    for (const Reading& reading : readings_) {
+    for (const Reading& reading : std::exchange(readings_, {})) {
         const uint32_t plane = program.steps()[reading.step].accesses[0].plane;
         const Format& format = format_of(frame, plane);
         std::vector<std::byte> texels(size_t{frame.cells()} * format.bytes);

@@ -65,10 +65,10 @@ LayerExpectation hazards_expected(const Program& program) {
     return expected;
 }
 
-std::string export_frame(const FrameCheck& check, const std::string& head, const Settings& settings) {
-    const Program& program = check.program();
+std::string export_frame(const Program& program, Target target, std::string_view name, const Settings& settings) {
+    const std::string head = head_comment(name, target, summary(program));
     const Features features = features_of(program);
-    const bool for_driver = check.target() == Target::driver, judges_bytes = for_driver && !settings.record_only;
+    const bool for_driver = target == Target::driver, judges_bytes = for_driver && !settings.record_only;
     const std::unique_ptr<gpu::Instance> instance = null_instance(all_views);
     CTranscript transcript(instance->device(features));
     transcript.line("create_instance();");
@@ -88,7 +88,7 @@ std::string export_frame(const FrameCheck& check, const std::string& head, const
     }
     gpu::Executor executor(*instance, program,
                            {.spin = for_driver ? on_gpu.spin : 0, .submits = !settings.record_only});
-    const Round round = {.seed = settings.seed};
+    Round round = {.seed = settings.seed};
     if (!judges_bytes) {
         transcript.line("");
         executor.run(round);
@@ -99,10 +99,17 @@ std::string export_frame(const FrameCheck& check, const std::string& head, const
     }
     transcript.line("");
     transcript.line("int wrong = 0;");
-    transcript.open_block(
-        fmt::format("for (int run = 0; run < {} && !wrong; ++run)", std::max(settings.repeat, fewest_submissions)));
-    executor.run(round);
-    transcript.add_checks(program, soundness(program), final_contents(program, round));
+    // A resource that is not filled still holds what the last submission left, so that must have had other values.
+    const uint32_t rounds = std::ranges::all_of(program.frame().resources, &Resource::filled) ? 1 : 2;
+    transcript.open_block(fmt::format("for (int run = 0; run < {} && !wrong; run += {})",
+                                      std::max(settings.repeat, fewest_submissions), rounds));
+    const Soundness known = soundness(program);
+    for (; round.number < rounds; ++round.number) {
+        if (round.number != 0)
+            transcript.comment("Once more, with other values");
+        executor.run(round);
+        transcript.add_checks(program, known, final_contents(program, round));
+    }
     transcript.close_block();
     return assembled(driver_preamble(head, program.frame(), features), transcript, "wrong");
 }
@@ -140,8 +147,15 @@ std::string export_usage(const spec::Usage& usage, const std::string& head) {
 } // namespace
 
 std::string exported_program(const Specimen& specimen, std::string_view name, const Settings& settings) {
-    if (const auto* frame = dynamic_cast<const FrameCheck*>(&specimen))
-        return export_frame(*frame, head_comment(name, frame->target(), summary(frame->program())), settings);
+    if (const auto* frame = dynamic_cast<const FrameCheck*>(&specimen)) {
+        if (!settings.external_barriers || frame->target() != Target::driver)
+            return export_frame(frame->program(), frame->target(), name, settings);
+        try {
+            return export_frame(with_barriers(frame->program()), Target::driver, name, settings);
+        } catch (const Unsupported& lack) {
+            throw SetupError(fmt::format("under --external-barriers, the case {}", lack.what()));
+        }
+    }
     if (const auto* call = dynamic_cast<const UsageCheck*>(&specimen))
         return export_usage(call->usage, head_comment(name, Target::layer, specimen.explain()));
     throw SetupError("a case of the kind '" + std::string(specimen.kind()) + "' cannot be exported");

@@ -6,7 +6,8 @@
 
 namespace vksubpass {
 
-// Of the settings, the seed, --repeat and --record-only count. It loads the null driver, and no other.
+// Of the settings, the seed, --repeat, --external-barriers and --record-only count.
+// It loads the null driver, and no other.
 std::string exported_program(const Specimen& specimen, std::string_view name, const Settings& settings);
 
 } // namespace vksubpass

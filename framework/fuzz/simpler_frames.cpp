@@ -5,6 +5,8 @@
 #include "frame/weakening.hpp"
 #include "fuzz/pruning.hpp"
 
+#include <utility>
+
 namespace vksubpass {
 namespace {
 
@@ -91,6 +93,14 @@ void set_format(Frame& frame, uint32_t image, VkFormat format) {
             spec::Attachment& attachment = frame.render_passes[begin->render_pass].attachments[index];
             attachment.format = frame.image_of(begin->attachments[index]).format;
         }
+    }
+}
+
+void settle_formats(Frame& frame, bool falls_back) {
+    for (uint32_t image = 0; image < frame.images.size(); ++image) {
+        const VkFormat fallback = std::exchange(frame.images[image].fallback_format, VK_FORMAT_UNDEFINED);
+        if (falls_back && fallback != VK_FORMAT_UNDEFINED)
+            set_format(frame, image, fallback);
     }
 }
 
@@ -215,6 +225,9 @@ private:
     }
 
     void offer_plainer_resources() {
+        // An exported program has no fallback, so it must name the format that this device took.
+        offer([](Frame& one) { settle_formats(one, false); });
+        offer([](Frame& one) { settle_formats(one, true); });
         for (uint32_t image = 0; image < frame_.images.size(); ++image) {
             if (spec::aspects_of(frame_.images[image].format) == VK_IMAGE_ASPECT_COLOR_BIT)
                 offer([&](Frame& one) { set_format(one, image, VK_FORMAT_R32_UINT); });

@@ -166,16 +166,6 @@ void judge_wrong_data(const Program& program, const Soundness& known, const Rend
     result.graph = graph_of(program, diagnosis.first, diagnosis.second);
 }
 
-Program with_barriers(const Program& program) {
-    Frame frame = with_barriers_for_external_dependencies(program.frame());
-    if (frame == program.frame())
-        throw Unsupported("needs an external dependency for a barrier to replace");
-    std::optional<Program> changed = program_if_valid(std::move(frame));
-    if (!changed || !is_sound(*changed))
-        throw Unsupported("needs its external dependency: a barrier of the same masks does not order all that it does");
-    return std::move(*changed);
-}
-
 // A slip in a new case would otherwise be charged to the driver.
 Soundness checked_soundness(const Program& program) {
     Soundness known = {.problem = malformation(program.frame())};
@@ -239,6 +229,16 @@ Result judge_rendering(const Program& program, const Soundness& known, const Ren
                 {.kind = Finding::Kind::false_positive, .id = message.id, .message = message.text});
     }
     return result;
+}
+
+Program with_barriers(const Program& program) {
+    Frame frame = with_barriers_for_external_dependencies(program.frame());
+    if (frame == program.frame())
+        throw Unsupported("needs an external dependency for a barrier to replace");
+    std::optional<Program> changed = program_if_valid(std::move(frame));
+    if (!changed || !is_sound(*changed))
+        throw Unsupported("needs its external dependency: a barrier of the same masks does not order all that it does");
+    return std::move(*changed);
 }
 
 Result run_on_driver(const Program& given, gpu::Session& session) {

@@ -24,6 +24,9 @@ Result judge_rendering(const Program& program, const Soundness& known, const Ren
 // The commands and dependencies of a frame's first render pass, with those between two steps marked.
 PassGraph graph_of(const Program& program, const Step* first = nullptr, const Step* second = nullptr);
 
+// What --external-barriers runs in the place of a program. Throws Unsupported where there is no such thing.
+Program with_barriers(const Program& program);
+
 Result run_on_driver(const Program& given, gpu::Session& session);
 
 // How hard to try for a race on a device.

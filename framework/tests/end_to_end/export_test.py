@@ -82,6 +82,20 @@ class Export(ProgramTest):
             self.call("export", TEXTBOOK, "--repeat", repeat, "--output", repeat)
             self.assertIn(f"run < {submissions} ", self.read(f"{repeat}/main.c"))
 
+    def test_a_program_has_the_barriers_that_were_asked_for(self):
+        name, fault = "incoming.color_write_to_color_write_rp2", ("--fault", "ignore_incoming")
+        for options, status in (((), 1), (("--external-barriers",), 0)):
+            self.call("export", name, *options, "--output", str(status))
+            self.call("adversary", *fault, "--", self.compile(self.folder / str(status)), status=status)
+        self.refused(
+            "export", TEXTBOOK, "--external-barriers", "--output", "out", saying="needs an external dependency"
+        )
+
+    def test_a_transient_image_never_holds_the_right_values_already(self):
+        self.build("applications.transient_gbuffer")
+        keys = re.findall(r"\.key = (\w+)", self.read("applications.transient_gbuffer/main.c"))
+        self.assertEqual(len(set(keys)), 4)
+
     def test_a_program_skips_a_density_map_that_is_too_large_for_the_device(self):
         name = "density_maps.color_write_to_color_input_read_rp1"
         self.assertEqual(self.outcome(self.build(name), **NULL_DRIVER).returncode, 1)
@@ -91,6 +105,16 @@ class Export(ProgramTest):
         outcome = self.outcome(self.compile(self.folder / name), **NULL_DRIVER)
         self.assertEqual(outcome.returncode, 77)
         self.assertIn("needs a density map of", outcome.stdout)
+
+    def test_a_driver_case_is_not_passed_off_as_a_layer_case(self):
+        self.refused("export", TEXTBOOK, "--target", "layer", "--output", "out", saying="--target")
+
+    def test_a_shrunk_case_names_the_format_that_the_device_took(self):
+        name = "subpasses.stencil_late_write_to_stencil_input_read_rp2"
+        self.call("export", name, "--output", "whole")
+        self.call("shrink", name, "--adversary", "--fault", "ignore_dependencies", "--output", "shrunk")
+        self.assertIn("fallback_format", self.read("whole/case.json"))
+        self.assertNotIn("fallback_format", self.read("shrunk/case.json"))
 
     def test_its_case_replays_and_nothing_is_replaced(self):
         self.call("export", TEXTBOOK, "--output", "out")
