@@ -39,6 +39,10 @@ public:
             if (const auto* barrier = step.as<PipelineBarrier>())
                 check_barrier(*barrier);
         }
+        // [VUID-VkDeviceCreateInfo-fragmentDensityMap-04483]
+        const Features features = features_of(program_);
+        require(!features.has(Feature::fragmentDensityMap) || !features.has(Feature::attachmentFragmentShadingRate),
+                "no device has both density maps and shading-rate attachments on");
     }
 
 private:
@@ -214,6 +218,34 @@ private:
         }
     }
 
+    // So the aspect that holds none must not change its layout alone.
+    void check_transitions(const spec::RenderPass& pass, uint32_t index, const Resource& view) const {
+        constexpr VkImageAspectFlagBits depth = VK_IMAGE_ASPECT_DEPTH_BIT, stencil = VK_IMAGE_ASPECT_STENCIL_BIT;
+        const spec::Attachment& attachment = pass.attachments[index];
+        if (spec::aspects_of(attachment.format) != (depth | stencil) || view.aspects == (depth | stencil))
+            return;
+        const VkImageAspectFlagBits own = view.aspects == depth ? depth : stencil,
+                                    other = own == depth ? stencil : depth;
+        const auto meaning = [&](VkImageLayout of_own, VkImageLayout of_other) {
+            return std::pair(spec::layout_for_aspect(of_own, own), spec::layout_for_aspect(of_other, other));
+        };
+        std::pair now = meaning(attachment.initial_layout_of(own), attachment.initial_layout_of(other));
+        const auto change_to = [&](VkImageLayout of_own, VkImageLayout of_other) {
+            const std::pair next = meaning(of_own, of_other);
+            require(next.first != now.first || next.second == now.second,
+                    "'{}' holds values in one aspect alone, so the other cannot change its layout by itself",
+                    view.name);
+            now = next;
+        };
+        for (const spec::Subpass& subpass : pass.subpasses) {
+            for (const spec::Reference& reference : subpass.references()) {
+                if (reference.attachment == index)
+                    change_to(reference.layout_of(own), reference.layout_of(other));
+            }
+        }
+        change_to(attachment.final_layout_of(own), attachment.final_layout_of(other));
+    }
+
     void check_pass(const Step& begin) const {
         const spec::RenderPass& pass = *begin.pass;
         std::vector<uint32_t> loaded(pass.attachments.size()); // of each, the views that earlier subpasses have used
@@ -255,6 +287,8 @@ private:
             require(map.encoding == (map.flags != 0 ? Encoding::density : Encoding::full_density),
                     "a dynamic density map has the encoding density, and any other full_density");
         }
+        for (uint32_t attachment = 0; attachment < pass.attachments.size(); ++attachment)
+            check_transitions(pass, attachment, frame_.resources[begin.begun->attachments[attachment]]);
         require(!pass.multiview_counts, "the multiview counts are those of the arrays");
     }
 

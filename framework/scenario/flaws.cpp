@@ -242,6 +242,20 @@ std::string_view flaw_in_pass(const Scenario& scenario, uint32_t layers) {
     return found;
 }
 
+// Several input attachments are read by one shader. All else but a target needs a shader of its own.
+bool has_draw_of_two_shaders(std::span<const Operation> operations) {
+    bool inputs = false;
+    uint32_t others = 0;
+    for (const Operation& operation : operations) {
+        const Use use = operation.type->use;
+        inputs = (operation.joined && inputs) || use == Use::input_attachment;
+        others = (operation.joined ? others : 0) + (use != Use::input_attachment && use != Use::attachment ? 1 : 0);
+        if (others + (inputs ? 1 : 0) > 1)
+            return true;
+    }
+    return false;
+}
+
 std::string_view flaw_in(const Group& group) {
     for (const Operation& operation : group.operations) {
         for (const auto check : {flaw_in_placement, flaw_in_reach, flaw_in_resource}) {
@@ -249,6 +263,8 @@ std::string_view flaw_in(const Group& group) {
                 return found;
         }
     }
+    if (has_draw_of_two_shaders(group.operations))
+        return "a draw reads input attachments, or makes one other access from a shader";
     return group.in_pass() ? flaw_in_subpass(group) : std::string_view();
 }
 

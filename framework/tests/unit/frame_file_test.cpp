@@ -116,6 +116,20 @@ TEST(FrameFile, AnAspectWithoutValuesIsSynchronizedToo) {
     EXPECT_NE(refusal(depth_cleared_twice("LOAD", Json::object())).find("ATTACHMENT_READ"), std::string::npos);
     const Json on_stencil = changed("/image_barriers/0/aspects", "STENCIL", on_image);
     EXPECT_NE(refusal(depth_cleared_twice("CLEAR", on_stencil)).find("covers both"), std::string::npos);
+    Json apart = changed("/render_passes/0/attachments/0/stencil_initial_layout", "UNDEFINED",
+                         depth_cleared_twice("CLEAR", on_image));
+    apart = changed("/render_passes/0/attachments/0/stencil_final_layout", "GENERAL", apart);
+    EXPECT_NE(refusal(apart).find("by itself"), std::string::npos) << refusal(apart);
+}
+
+TEST(FrameFile, DensityMapsAndShadingRatesNeverShareADevice) {
+    Json frame = gbuffer();
+    for (const char* stage : {"FRAGMENT_DENSITY_PROCESS", "FRAGMENT_SHADING_RATE_ATTACHMENT"}) {
+        EXPECT_EQ(refusal(frame), "");
+        frame["commands"].push_back(
+            {{"command", "pipeline_barrier"}, {"src_stage_mask", stage}, {"dst_stage_mask", "FRAGMENT_SHADER"}});
+    }
+    EXPECT_NE(refusal(frame).find("no device has both"), std::string::npos) << refusal(frame);
 }
 
 TEST(FrameFile, ALegacyBarrierOnAShadersReadOfAnAccelerationStructureNeedsRayQueries) {

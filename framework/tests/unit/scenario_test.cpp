@@ -116,6 +116,8 @@ TEST(Flaws, AreEachNamed) {
     const Operation write = op("color_write");
     const std::pair<Scenario, std::string_view> flawed[] = {
         {{}, "1 to 64 subpasses"},
+        {alone(one_draw({op("fragment_buffer_write"), op("vertex_buffer_read", 1)})), "one other access"},
+        {alone(one_draw({op("color_input_read"), op("fragment_buffer_write", 1)})), "one other access"},
         {alone({}), "1 to 256 operations"},
         {alone({op("color_write", 64)}), "at most 64 resources"},
         {{.subpasses = {{write}}, .size = {8193, 1}}, "8,192 pixels"},
