@@ -1,5 +1,5 @@
-// Prints JSON: the names of the driver cases, and for each fault its description and the numbers of the cases whose
-// Vulkan calls it may alter. No other case can catch it, so scripts/fault-table need not try them.
+// Prints JSON: the names of the driver cases, and for each fault the numbers of the cases whose Vulkan calls it may
+// alter. No other case can catch it, so scripts/fault-table need not try them.
 #include "judges/scenario_suite.hpp"
 #include "layers/fault/rewrite.hpp"
 #include "spec/create_info.hpp"
@@ -92,7 +92,6 @@ void print_json() {
     nlohmann::json json = {{"cases", names}};
     for (size_t index = 0; index < faults.size(); ++index) {
         json["faults"].push_back({{"name", faults[index].name},
-                                  {"description", faults[index].description},
                                   {"lavapipe_shows", faults[index].lavapipe_lacks.empty()},
                                   {"alters", altered[index]}});
     }

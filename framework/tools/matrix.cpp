@@ -1,4 +1,4 @@
-// Prints docs/matrix.md: the driver suites, and every operation against every other.
+// Prints docs/matrix.md, the driver suites; or suites/render/matrix.txt, every operation against every other.
 #include "judges/scenario_suite.hpp"
 
 #include <fmt/format.h>
@@ -8,7 +8,14 @@ namespace vksubpass {
 namespace {
 
 void print_suites() {
-    fmt::print("## Suites\n\n| Suite | Cases | Purpose |\n|---|--:|---|\n");
+    fmt::print(R"(# The driver suites
+
+`build/bin/vksubpass_matrix` prints this page. [matrix.txt](../suites/render/matrix.txt) names every operation, and says
+which pairs of them have cases and why the others have none.
+
+| Suite | Cases | Purpose |
+|---|--:|---|
+)");
     size_t total = 0;
     for (const Suite& suite : suites()) {
         if (suite.target != Target::driver)
@@ -43,7 +50,7 @@ public:
             if (type.medium == medium)
                 operations.push_back(&type);
         }
-        fmt::print("\n### {}\n\n```\n{:27}", title, "");
+        fmt::print("\n{}\n\n{:27}", title, "");
         for (size_t column = 1; column <= operations.size(); ++column)
             fmt::print("{:5}", column);
         for (size_t row = 0; const OperationType* first : operations) {
@@ -51,13 +58,13 @@ public:
             for (const OperationType* second : operations)
                 fmt::print(" {}", cell(first, second));
         }
-        fmt::print("\n```\n");
+        fmt::print("\n");
     }
 
     void print_reasons() const {
-        fmt::print("\n### Reasons\n\n| | No case, because |\n|---|---|\n");
+        fmt::print("\nThere is no case, because\n\n");
         for (char letter = 'a'; const std::string_view reason : reasons_)
-            fmt::print("| `{}` | {} |\n", letter++, reason);
+            fmt::print(" {}  {}\n", letter++, reason);
     }
 
 private:
@@ -94,20 +101,13 @@ private:
     std::vector<std::string_view> reasons_;
 };
 
-} // namespace
-} // namespace vksubpass
+void print_pairs() {
+    fmt::print(R"(Every operation against every other. `build/bin/vksubpass_matrix pairs` prints this file.
 
-int main() { // NOLINT(bugprone-exception-escape): a flawed suite should end it loudly
-    using namespace vksubpass;
-    fmt::print("# The driver cases\n\nWritten by `build/bin/vksubpass_matrix > docs/matrix.md`.\n\n");
-    print_suites();
-    fmt::print(R"(
-## First operation against second
-
-A row is the first operation, and a column the second, by its row's number. A cell has four places: between **S**ubpasses,
-**I**nto the pass, **O**ut of it, and across a **B**arrier in a subpass. A capital stands for cases in each spelling, and a
-small letter for one of the [reasons](#reasons) why there are none. Operations in different tables use different
-kinds of resource, and never meet.
+A row is the first operation, and a column the second, by its row's number. A cell has four places: between Subpasses,
+Into the pass, Out of it, and across a Barrier in a subpass. A capital stands for cases in each spelling, and a small
+letter for a reason, listed at the end, why there are none. Operations in different tables use different kinds of
+resource, and never meet.
 )");
     Matrix matrix;
     matrix.print(Medium::buffer, "Buffers");
@@ -116,4 +116,18 @@ kinds of resource, and never meet.
     matrix.print(Medium::stencil, "Stencil");
     matrix.print(Medium::structure, "Acceleration structures");
     matrix.print_reasons();
+}
+
+} // namespace
+} // namespace vksubpass
+
+int main(int count, char** arguments) { // NOLINT(bugprone-exception-escape): a flawed suite should end it loudly
+    if (count == 1) {
+        vksubpass::print_suites();
+    } else if (count == 2 && std::string_view(arguments[1]) == "pairs") {
+        vksubpass::print_pairs();
+    } else {
+        fmt::print(stderr, "usage: vksubpass_matrix [pairs]\n");
+        return 2;
+    }
 }

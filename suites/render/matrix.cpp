@@ -1,6 +1,6 @@
 // Every operation against every other, with the narrowest masks that are right: read after write, write after write,
 // and write after read with no access at all. Where it can, the second operation reaches a distant pixel.
-// docs/matrix.md has the table, and the reason for each pair that is missing.
+// matrix.txt has the table, and the reason for each pair that is missing.
 #include "judges/scenario_suite.hpp"
 
 namespace vksubpass {

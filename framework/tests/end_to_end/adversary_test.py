@@ -70,8 +70,8 @@ class AdversaryTest(ProgramTest):
         table = self.fault_table(
             "--only", "adversary", "--control", self.write("quick.json", json.dumps(results))
         ).stdout
-        faults = [line.split()[0] for line in self.call("--list-faults").stdout.splitlines()]
-        hidden = table.count("lavapipe cannot show it")
+        faults = self.call("--list-faults").stdout.splitlines()
+        hidden = sum("lavapipe cannot show it" in line for line in faults)
         self.assertIn(f"**{len(faults) - hidden} of {len(faults)}**", table)
 
     def test_cases_are_sound_and_sharp_under_the_second_schedule(self):
@@ -84,7 +84,7 @@ class AdversaryTest(ProgramTest):
             arguments = ("ignore_internal", "--only", column, "--control", "out/results.json", "--keep", "table.json")
             header, _, row, _ = self.fault_table(*arguments).stdout.splitlines()
         self.assertIn("| Adversary | llvmpipe |", header)
-        self.assertIn("| yes |", row)
+        self.assertRegex(row, r"^\| yes \| .* \| `ignore_internal` \|$")
         self.assertIn("no fault matches", self.fault_table("nonesuch", status=2).stderr)
 
     def test_its_own_calls_are_valid_and_free_of_hazards(self):

@@ -14,6 +14,9 @@ class Docs(ProgramTest):
     def test_the_matrix_is_current_and_wide(self):
         made = subprocess.run([REAL.with_stem("vksubpass_matrix")], capture_output=True, text=True, check=True).stdout
         self.assertTrue(made == PAGES[SOURCE / "docs/matrix.md"], "run build/bin/vksubpass_matrix > docs/matrix.md")
+        pairs = subprocess.check_output([REAL.with_stem("vksubpass_matrix"), "pairs"], text=True)
+        kept = (SOURCE / "suites/render/matrix.txt").read_text(encoding="utf-8")
+        self.assertTrue(pairs == kept, "run build/bin/vksubpass_matrix pairs > suites/render/matrix.txt")
         cases, combinations = map(int, re.findall(r"That is (\d+) cases, with (\d+)", made)[0])
         self.assertGreaterEqual(cases, 2000)
         self.assertGreaterEqual(combinations, 500)
@@ -23,8 +26,8 @@ class Docs(ProgramTest):
         self.assertTrue(made in PAGES[SOURCE / "docs/model.md"], "put the output of vksubpass_ambiguities there")
 
     def test_the_fault_table_has_every_fault(self):
-        listed = re.findall(r"^\| `(\w+)` \|", PAGES[SOURCE / "docs/faults.md"], re.MULTILINE)
-        self.assertEqual(listed, [line.split()[0] for line in self.call("--list-faults").stdout.splitlines()])
+        listed = re.findall(r"`(\w+)`", PAGES[SOURCE / "docs/faults.md"].partition("| Faults |")[2])
+        self.assertCountEqual(listed, [line.split()[0] for line in self.call("--list-faults").stdout.splitlines()])
 
     def test_every_case_that_is_named_exists(self):
         existing = set(self.names("--target", "all"))

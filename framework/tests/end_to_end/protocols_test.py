@@ -1,5 +1,6 @@
 """The program as gtest-runner, deqp-runner and piglit read it."""
 
+import itertools
 import os
 import re
 import subprocess
@@ -139,10 +140,12 @@ class Deqp(ProgramTest):
         self.assertIn("  QualityWarning (ExpectedFail: ", done.stdout)
 
     def test_the_manuals_recipe_is_red_for_a_race_that_shows_once(self):
-        (recipe,) = re.findall(r"(?m)^deqp-runner run .*", (SOURCE / "docs/driver-ci.md").read_text(encoding="utf-8"))
-        for status, is_green in [("Pass", True), ("Flake", False)]:
-            # It stands in for deqp-runner, which exits with 0 in both cases.
+        page = (SOURCE / "docs/driver-ci.md").read_text(encoding="utf-8")
+        recipes = re.findall(r"(?m)^(?:deqp|gtest)-(runner run .*&&\n.*)", page)
+        self.assertEqual(len(recipes), 2)
+        for recipe, (status, is_green) in itertools.product(recipes, [("Pass", True), ("Flake", False)]):
+            # It stands in for the runner, which exits with 0 in both cases.
             runner = f"runner() {{ mkdir -p out; echo good.plain,{status},0.1 > out/results.csv; }}; "
-            command = ["sh", "-c", runner + recipe.removeprefix("deqp-")]
+            command = ["sh", "-c", runner + recipe]
             done = subprocess.run(command, cwd=self.folder, capture_output=True, check=False)
             self.assertEqual(done.returncode == 0, is_green)
