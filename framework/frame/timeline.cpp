@@ -27,14 +27,8 @@ public:
         std::vector<spec::Binding> bindings;
         for (const uint32_t resource : begin.attachments) {
             const spec::Attachment& attachment = step_->pass->attachments[bindings.size()];
-            // An aspect that holds no cells is left out where the other can stand for it: both have the same load and
-            // store operations, and the load does not write. Masks that order one then order both.
-            const bool alike =
-                attachment.load_op == attachment.stencil_load_op && attachment.store_op == attachment.stencil_store_op;
             const auto plane = [&](VkImageAspectFlagBits aspect) {
-                const bool counts =
-                    (frame_.resources[resource].aspects & aspect) != 0 || !alike || attachment.load_writes(aspect);
-                return counts ? plane_of(resource, aspect) : nowhere;
+                return is_followed(resource, aspect) ? plane_of(resource, aspect) : nowhere;
             };
             if (std::popcount(spec::aspects_of(attachment.format)) == 2)
                 bindings.push_back({.resource = plane(VK_IMAGE_ASPECT_DEPTH_BIT),
@@ -58,12 +52,12 @@ public:
         }
         for (const ImageBarrier& image : command.image_barriers) {
             for (const VkImageAspectFlags aspect : each_aspect(image.aspects)) {
-                // The transition of the aspect that holds cells stands for that of one which holds none.
-                const bool holds_cells = (frame_.resources[image.resource].aspects & aspect) != 0;
+                if (!is_followed(image.resource, aspect))
+                    continue;
                 barriers.push_back({.masks = command.masks,
                                     .flags = command.flags,
                                     .resource = plane_of(image.resource, aspect),
-                                    .changes_layout = holds_cells && image.old_layout != image.new_layout,
+                                    .changes_layout = image.old_layout != image.new_layout,
                                     .discards = image.old_layout == VK_IMAGE_LAYOUT_UNDEFINED,
                                     .layers = frame_.all_layers()});
             }
@@ -110,6 +104,24 @@ public:
     }
 
 private:
+    // An aspect that holds no cells is left out where the other can stand for it: every pass gives both the same load
+    // and store operations, and its load does not write. Masks that order one then order both.
+    [[nodiscard]] bool is_followed(uint32_t resource, VkImageAspectFlags aspect) const {
+        if ((frame_.resources[resource].aspects & aspect) != 0)
+            return true;
+        for (const Command& command : frame_.commands) {
+            const auto* begin = command.as<BeginRenderPass>();
+            for (size_t index = 0; begin != nullptr && index < begin->attachments.size(); ++index) {
+                const spec::Attachment& one = frame_.render_passes[begin->render_pass].attachments[index];
+                const bool alike = one.load_op == one.stencil_load_op && one.store_op == one.stencil_store_op;
+                if (begin->attachments[index] == resource &&
+                    (!alike || one.load_writes(static_cast<VkImageAspectFlagBits>(aspect))))
+                    return true;
+            }
+        }
+        return false;
+    }
+
     void declare_aliases() {
         for (uint32_t one = 0; one < frame_.resources.size(); ++one) {
             for (uint32_t other = 0; other < one && frame_.is_image(one); ++other) {

@@ -114,6 +114,11 @@ TEST(FrameFile, AnAspectWithoutValuesIsSynchronizedToo) {
     const Json on_image = Json::parse(R"({"memory_barrier": false, "image_barriers": [{"resource": "depth"}]})");
     EXPECT_EQ(refusal(depth_cleared_twice("CLEAR", on_image)), "");
     EXPECT_NE(refusal(depth_cleared_twice("LOAD", Json::object())).find("ATTACHMENT_READ"), std::string::npos);
+    const Json to_general = changed("/image_barriers/0/old_layout", "UNDEFINED", on_image);
+    Json loads = depth_cleared_twice("LOAD", to_general);
+    loads["commands"].erase(0);
+    loads["commands"].erase(0);
+    EXPECT_NE(refusal(loads).find("ATTACHMENT_READ"), std::string::npos) << refusal(loads);
     const Json on_stencil = changed("/image_barriers/0/aspects", "STENCIL", on_image);
     EXPECT_NE(refusal(depth_cleared_twice("CLEAR", on_stencil)).find("covers both"), std::string::npos);
     Json apart = changed("/render_passes/0/attachments/0/stencil_initial_layout", "UNDEFINED",
