@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <fmt/format.h>
-#include <set>
 
 namespace vksubpass {
 namespace {
@@ -47,31 +46,28 @@ void add_settings(Report& whole, const Report& run) {
 }
 
 // A result takes the place of one that is Missing, so running those cases completes a run that was cut short.
-void add_case(std::map<std::string, Result>& cases, Result result) {
+// Returns the status of the result that was left out, if the case had one already.
+std::optional<Status> add_case(std::map<std::string, Result>& cases, Result result) {
     const auto [place, is_new] = cases.try_emplace(result.name);
     Result& kept = place->second;
-    if (is_new || (kept.status == Status::missing && result.status != Status::missing))
+    if (is_new) {
         kept = std::move(result);
-    else if (suite_of(result.name) == teardown_suite) // any shard may have one
-        kept = fails_run(kept.status) ? kept : result;
-    else if (result.status != Status::missing)
+        return std::nullopt;
+    }
+    const bool is_teardown = suite_of(result.name) == teardown_suite; // any shard may have one
+    if (kept.status == Status::missing || (is_teardown && !fails_run(kept.status)))
+        std::swap(kept, result);
+    else if (result.status != Status::missing && !is_teardown)
         throw std::runtime_error(result.name + " is in more than one of the runs");
+    return result.status;
 }
 
 // Once one run has generated cases, the totals come from that tally, so it must count the listed cases too.
 Tally tally_of(const std::vector<Report>& runs) {
     Tally tally;
-    std::set<std::pair<std::string, bool>> counted;
-    for (const Report& run : runs) {
-        if (run.generated.empty())
-            continue;
-        // The runs have one seed.
-        for (const Part& part : run.parts)
-            if (!run.merged && !counted.emplace(part.selection, run.subjects.has_driver).second)
-                throw std::runtime_error("the same generated cases are in more than one of the runs");
+    for (const Report& run : runs)
         for (const auto& [status, count] : run.generated)
             tally[status] += count;
-    }
     for (const Report& run : runs) {
         if (run.generated.empty() && !tally.empty())
             for (const Result& result : run.cases)
@@ -100,8 +96,11 @@ Report merge(std::vector<Report> runs) {
             if (std::ranges::count(whole.notes, note) == 0)
                 whole.notes.push_back(note);
         std::ranges::move(run.parts, std::back_inserter(whole.parts));
-        for (Result& result : run.cases)
-            add_case(cases, std::move(result));
+        for (Result& result : run.cases) {
+            const std::optional<Status> left_out = add_case(cases, std::move(result));
+            if (left_out && whole.generated.contains(*left_out) && --whole.generated[*left_out] == 0)
+                whole.generated.erase(*left_out);
+        }
     }
     whole.cases.reserve(cases.size());
     for (auto& [name, result] : cases)

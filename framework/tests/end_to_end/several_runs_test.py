@@ -87,7 +87,11 @@ class SeveralRuns(ProgramTest):
         text = self.call("merge", "fuzzed", "listed", "--output", "out", status=1).stdout
         self.assertIn("6 passed, 1 failed", text)
         self.call("merge", "fuzzed", "listed", "--output", "out", "--baseline", self.write("known", "bad.data,Fail"))
-        self.refused("merge", "fuzzed", "fuzzed", "--output", "out", saying="in more than one")
+        self.call("bad", "good.plain", "--jobs", "1", "--fail-fast", "--output", "cut", status=1)
+        self.assertEqual(self.statuses("cut")["good.plain"], "Missing")
+        self.call("good.plain", "--output", "rest")
+        self.call("merge", "fuzzed", "cut", "rest", "--output", "out", status=1)
+        self.assertEqual(self.results()["generated"], {"Pass": 6, "Fail": 1})
 
     def test_a_baseline_excuses_the_causes_of_a_merged_fuzz_run(self):
         self.call("fuzz", "--kind", "unlucky", "--count", "3000", "--output", "fuzzed", status=1)
