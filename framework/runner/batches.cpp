@@ -32,44 +32,32 @@ uint64_t device_of(const PlannedCase& planned, const Settings& settings) {
 } // namespace
 
 std::vector<Batch> by_device(std::vector<PlannedCase>& cases, const Batch& positions, const Settings& settings) {
-    std::vector<Batch> batches;
-    std::map<uint64_t, size_t> batch_of;
+    std::map<uint64_t, Batch> of_device;
     for (const size_t position : positions) {
         cases[position].device = device_of(cases[position], settings);
-        const auto [known, is_new] = batch_of.try_emplace(cases[position].device, batches.size());
-        if (is_new)
-            batches.emplace_back();
-        batches[known->second].push_back(position);
+        of_device[cases[position].device].push_back(position);
     }
-    std::ranges::stable_sort(batches, std::greater(), &Batch::size);
+    std::vector<Batch> batches;
+    batches.reserve(of_device.size());
+    for (auto& [device, batch] : of_device)
+        batches.push_back(std::move(batch));
     return batches;
 }
 
-BatchQueue::BatchQueue(const std::vector<Batch>& batches, size_t most_cases) {
-    for (const Batch& batch : batches) {
-        for (size_t first = 0; first < batch.size(); first += most_cases) {
-            const std::span part = std::span(batch).subspan(first, std::min(most_cases, batch.size() - first));
-            batches_.emplace_back(part.begin(), part.end());
-        }
-    }
-}
+BatchQueue::BatchQueue(const std::vector<Batch>& batches, size_t most_cases)
+    : batches_(batches.begin(), batches.end()), most_cases_(most_cases) {}
 
-Batch BatchQueue::take_first() {
+Batch BatchQueue::take(End end) {
     const std::scoped_lock lock(mutex_);
     if (batches_.empty())
         return {};
-    Batch batch = std::move(batches_.front());
-    batches_.pop_front();
-    return batch;
-}
-
-Batch BatchQueue::take_last() {
-    const std::scoped_lock lock(mutex_);
-    if (batches_.empty())
-        return {};
-    Batch batch = std::move(batches_.back());
-    batches_.pop_back();
-    return batch;
+    const auto batch = end == End::front ? batches_.begin() : batches_.end() - 1;
+    const auto rest = batch->begin() + static_cast<ptrdiff_t>(std::min(most_cases_, batch->size()));
+    Batch taken(batch->begin(), rest);
+    batch->erase(batch->begin(), rest);
+    if (batch->empty())
+        batches_.erase(batch);
+    return taken;
 }
 
 } // namespace vksubpass

@@ -11,22 +11,23 @@ namespace vksubpass {
 // Positions in the list of cases.
 using Batch = std::vector<size_t>;
 
-// One batch for each device, the largest first. Notes in each case which its device is.
+// Notes each case's device in it, and gives a batch for each device. Two cases are in the same order in any selection.
 std::vector<Batch> by_device(std::vector<PlannedCase>& cases, const Batch& positions, const Settings& settings);
 
 // Hands batches out to several threads.
 class BatchQueue {
 public:
-    // Those of more than `most_cases` are split.
+    enum class End { front, back };
+
     BatchQueue(const std::vector<Batch>& batches, size_t most_cases);
 
-    // Each gives an empty batch once none is left.
-    Batch take_first();
-    Batch take_last();
+    // The first cases, up to the most, of the batch at that end. Empty once none is left.
+    Batch take(End end);
 
 private:
     std::mutex mutex_;
     std::deque<Batch> batches_;
+    size_t most_cases_;
 };
 
 } // namespace vksubpass

@@ -92,9 +92,10 @@ void CaseRun::run_target(Target target, Console& console) {
     }
     if (positions.empty())
         return;
-    const std::vector<Batch> devices = by_device(cases_, positions, options.settings);
+    std::vector<Batch> devices = by_device(cases_, positions, options.settings);
     if (submits_to_gpu({target}) && !options.jobs && !options.settings.isolate &&
         devices.size() >= devices_worth_turns) {
+        std::ranges::stable_sort(devices, std::greater(), &Batch::size);
         Turns turns;
         BatchQueue queue(devices, cases_in_a_turn);
         share(2, [&](Worker& worker) { run_batches(worker, queue, &turns, console); });
@@ -107,11 +108,9 @@ void CaseRun::run_target(Target target, Console& console) {
 
 void CaseRun::run_batches(Worker& worker, BatchQueue& queue, Turns* turns, Console& console) {
     // In turns, the first worker has a few devices with many cases, and the second many devices with a few.
-    const auto take = [&] {
-        return turns != nullptr && &worker != &first_worker ? queue.take_last() : queue.take_first();
-    };
+    const auto end = turns != nullptr && &worker != &first_worker ? BatchQueue::End::back : BatchQueue::End::front;
     History history = std::make_shared<std::vector<size_t>>();
-    for (Batch batch = take(); !batch.empty(); batch = take()) {
+    for (Batch batch = queue.take(end); !batch.empty(); batch = queue.take(end)) {
         std::vector<Job> jobs;
         for (const size_t position : batch)
             jobs.push_back(cases_[position].job);
@@ -150,9 +149,13 @@ void CaseRun::try_alone() {
             failure.status == Status::timeout || endangers_device(failure, options.settings, report.subjects) ||
             ++(is_mishap(failure) ? mishaps : others) > most_tried_alone)
             continue;
+        // As the command that repeats it will order them, which workers that take turns do not.
+        const auto in_order = [](const PlannedCase* planned) { return std::pair(planned->device, planned); };
         std::vector<const PlannedCase*> earlier;
         for (auto ran = history->second->begin(); *ran != position; ++ran)
-            earlier.push_back(&cases_[*ran]);
+            if (in_order(&cases_[*ran]) < in_order(&cases_[position]))
+                earlier.push_back(&cases_[*ran]);
+        std::ranges::sort(earlier, {}, in_order);
         const Repetition repetition = repeat(first_worker, options.settings, earlier, cases_[position], failure);
         problem.alone = repetition.account;
         if (!repetition.command.empty())

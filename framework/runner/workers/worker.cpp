@@ -194,7 +194,9 @@ void Worker::make_device(Job job) {
 void Worker::abandon() {
     process_.reset();
     loaded_.clear();
-    failed_device_.reset();
+    // A hung GPU may make another process hang too, or fail a call. It is no excuse for dying.
+    if (failed_device_ && (!failed_device_->death || failed_device_->death->ending.hung))
+        failed_device_.reset();
 }
 
 // A crash that does not come again may be a rare one of the driver's, so the second try never changes the status.

@@ -26,7 +26,7 @@ public:
     Result run(const Job& job);
     // Makes the device of a listed case that is to run next. What goes wrong is charged once it runs.
     void make_device(Job job);
-    // Kills the process and forgets what make_device() found, with no charge. The next job starts another.
+    // Kills the process, and forgets a hang or a failed call in make_device(). The next job starts another.
     void abandon();
     // How many crashes, hangs and failed calls it has charged.
     [[nodiscard]] unsigned mishaps() const { return mishaps_; }

@@ -150,6 +150,10 @@ class Turns(ProgramTest):
         self.run_with("lose:vkQueueSubmit:15", "--give-up-after", "1")
         self.assertEqual(len(self.callers("vkQueueSubmit")), 15)
 
+    def test_one_workers_crash_does_not_hide_the_others(self):
+        charged = self.run_with("crash:vkCreateDevice:4 crash:vkQueueSubmit:20 slow:vkWaitForFences:*")
+        self.assertEqual([case["status"] for case in charged], ["Crash", "Crash"])
+
     def test_a_crash_in_making_a_device_ahead_costs_one_case(self):
         (charged,) = self.run_with("crash:vkCreateDevice:5")
         self.assertIn("in vkCreateDevice", charged["reason"])
