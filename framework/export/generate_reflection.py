@@ -69,6 +69,7 @@ class Reflection:
             for source in self.root.findall("feature") + self.root.findall("extensions/extension")
             if "vulkan" in (source.get("api") or source.get("supported") or "").split(",")
             and not source.get("platform")
+            and not source.get("provisional")
             for block in source.findall("require")
             if "vulkan" in block.get("api", "vulkan").split(",")
             for entry in block.findall("type")
