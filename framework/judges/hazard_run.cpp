@@ -5,6 +5,7 @@
 #include "gpu/session.hpp"
 #include "judges/hazard_check.hpp"
 #include "judges/scenario_suite.hpp"
+#include "spec/usage.hpp"
 
 #include <fmt/format.h>
 
@@ -35,7 +36,10 @@ private:
 std::vector<gpu::Message> messages_of(const Program& program, gpu::Session& session) {
     gpu::Instance& checker = session.hazard_checker();
     const Features features = features_of(program);
-    require_known_to_layer(features, checker);
+    for (const spec::RenderPass& pass : program.frame().render_passes) {
+        if (const std::string newer = spec::newer_than(pass, features, checker.layer()->release); !newer.empty())
+            throw Unsupported("newer than the layer: " + newer);
+    }
     note_setting_up(true);
     checker.device(features);
     note_setting_up(false);

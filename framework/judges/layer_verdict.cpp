@@ -3,7 +3,6 @@
 #include "base/text.hpp"
 #include "cases/known_defects.hpp"
 #include "gpu/session.hpp"
-#include "spec/releases.hpp"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -97,11 +96,6 @@ std::string shown(const gpu::Message& message) {
     const size_t quotation =
         std::min(message.text.find("\nThe Vulkan spec states"), message.text.find(" The Vulkan spec states"));
     return shown_id(message) + ": " + message.text.substr(0, quotation);
-}
-
-void require_known_to_layer(const Features& features, const gpu::Instance& checker) {
-    if (const std::optional<Feature> feature = spec::feature_newer_than(features, checker.layer()->release))
-        throw Unsupported("newer than the layer: " + std::string(name_of(*feature)));
 }
 
 } // namespace vksubpass

@@ -22,7 +22,4 @@ std::string shown_id(const gpu::Message& message);
 // The number of a VUID, or the word that ends an implicit one; any other ID whole.
 std::string rule_of(const std::string& id);
 
-// Throws Unsupported if the layer's release lacks one of the features.
-void require_known_to_layer(const Features& features, const gpu::Instance& checker);
-
 } // namespace vksubpass

@@ -44,6 +44,8 @@ constexpr std::pair<Feature, uint32_t> feature_releases[] = {
 } // namespace
 
 std::optional<std::string> id_in_release(const std::string& vuid, uint32_t release) {
+    if (vuid.ends_with("04909") && release < 319) // it then moved to another structure
+        return "VUID-VkRenderPassCreateInfo2-flags-04909";
     for (const RuleHistory& rule : rule_histories) {
         if (!vuid.ends_with(rule.number))
             continue;

@@ -44,6 +44,16 @@ bool reads_attachment_in_shader(const Dependency& dependency) {
     });
 }
 
+bool chains_access3(const Dependency& dependency) {
+    return std::ranges::count(dependency.chain, VK_STRUCTURE_TYPE_MEMORY_BARRIER_ACCESS_FLAGS_3_KHR) != 0;
+}
+
+bool has_all_commands_in_subpass(const Dependency& dependency) {
+    const auto [src, dst] = dependency.effective();
+    const Stages stages = (dependency.src != external ? src.stages : 0) | (dependency.dst != external ? dst.stages : 0);
+    return (stages & stage::all_commands) != 0;
+}
+
 } // namespace
 
 Validity check(const Usage& usage, uint32_t release) {
@@ -73,11 +83,19 @@ std::string newer_than(const Usage& usage, uint32_t release) {
     if (release < since::shader_attachment_reads &&
         std::ranges::any_of(usage.pass.dependencies, reads_attachment_in_shader))
         return "attachment reads in the fragment shader";
+    if (release < since::access3_in_dependency && std::ranges::any_of(usage.pass.dependencies, chains_access3))
+        return "VkMemoryBarrierAccessFlags3KHR in a dependency";
     if (release < modelled_release) {
         if (const Validity validity = check(usage, release); validity.broken.empty() && !validity.not_yet.empty())
             return validity.not_yet.front();
     }
     return "";
+}
+
+std::string newer_than(const RenderPass& pass, const Features& features, uint32_t release) {
+    if (release < since::all_commands_in_subpass && std::ranges::any_of(pass.dependencies, has_all_commands_in_subpass))
+        return "ALL_COMMANDS in a subpass";
+    return newer_than({.pass = pass, .features = features}, release);
 }
 
 Features features_for(const Usage& usage) {

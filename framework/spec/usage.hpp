@@ -34,5 +34,7 @@ std::string describe(const Usage& usage);
 
 // What the call tests that a release did not have yet; empty if that release's text can judge it.
 std::string newer_than(const Usage& usage, uint32_t release);
+// What a release's text did not clearly allow yet, of a pass that is valid now; empty if there is nothing.
+std::string newer_than(const RenderPass& pass, const Features& features, uint32_t release);
 
 } // namespace vksubpass::spec

@@ -154,6 +154,22 @@ TEST(Releases, ACallIsSkippedOnlyIfAllThatItBreaksIsNewer) {
     EXPECT_EQ(newer_than(chained_from(vertex, {Feature::maintenance8}), 304), "maintenance8");
 }
 
+TEST(Releases, APassThatWasNotYetValidIsNotHeldAgainstALayer) {
+    const RenderPass inside = pass_with({0, 1, {{stage::all_commands}, fragment}});
+    EXPECT_NE(newer_than(inside, {}, 314), "");
+    EXPECT_EQ(newer_than(inside, {}, 315), "");
+    EXPECT_EQ(newer_than(pass_with({external, 1, {{stage::all_commands}, fragment}}), {}, 314), "");
+
+    RenderPass chained = pass_with({0, 1, {fragment, fragment}});
+    chained.dependencies[0].chain = {VK_STRUCTURE_TYPE_MEMORY_BARRIER_ACCESS_FLAGS_3_KHR};
+    EXPECT_NE(newer_than(chained, {Feature::maintenance8}, 309), "");
+    EXPECT_EQ(newer_than(chained, {Feature::maintenance8}, 310), "");
+
+    const std::string rule = "VUID-VkSubpassDescription2-flags-04909";
+    EXPECT_EQ(id_in_release(rule, 318), "VUID-VkRenderPassCreateInfo2-flags-04909");
+    EXPECT_EQ(id_in_release(rule, 319), rule);
+}
+
 // "Fail missed A"
 std::string verdict(const Validity& validity, const std::vector<std::string>& ids) {
     std::vector<gpu::Message> messages;
