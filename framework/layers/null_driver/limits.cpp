@@ -120,6 +120,8 @@ void fill_limits(VkPhysicalDeviceLimits& limits) {
     // The layer sizes tables by these.
     limits.maxBoundDescriptorSets = limits.maxColorAttachments = limits.maxFragmentOutputAttachments = 8;
     limits.maxVertexInputAttributes = limits.maxVertexInputBindings = limits.maxViewports = 16;
+    // Some releases multiply these by the counts in 32 bits.
+    std::ranges::fill(limits.maxComputeWorkGroupSize, 1024);
     limits.maxSamplerLodBias = limits.maxSamplerAnisotropy = 16;
     limits.maxViewportDimensions[0] = limits.maxViewportDimensions[1] = 16384;
     limits.viewportBoundsRange[0] = -32768;

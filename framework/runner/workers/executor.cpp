@@ -73,7 +73,10 @@ Reply Executor::execute(const Job& job) {
     } catch (const VulkanError& error) {
         reply = {.result = failed_call(job.target, error), .spent = true};
     } catch (const std::exception& error) {
-        const std::string reason = std::string("error in vksubpass itself: ") + error.what();
+        // A driver or layer in C++ can throw through its Vulkan call.
+        const std::string reason =
+            fmt::format("error in vksubpass itself{}: {}",
+                        current_call != nullptr ? ", or an exception from the subject" : "", error.what());
         reply = {.result = {.status = Status::fail,
                             .reason = reason,
                             .findings = {{.kind = Finding::Kind::error}},
