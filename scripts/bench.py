@@ -38,7 +38,7 @@ def timed(*command: str | Path, folder: Path | None = None, variables: dict[str,
         seconds = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
-        cost = Cost(seconds, usage.ru_maxrss / 1024, output.read())
+        cost = Cost(seconds=seconds, mebibytes=usage.ru_maxrss / 1024, output=output.read())
     if process.returncode not in (0, 1):
         sys.exit(f"bench: {command[0]} failed:\n{cost.output[-2000:]}")
     return cost
@@ -133,8 +133,8 @@ class Bench:
     def scale(self) -> None:
         for measure, arguments, least in (
             ("submissions of 200 cases", ["subpasses", "--shard", "1/16", "--validation", "off", "--repeat"], 10),
-            ("generated frames", ["fuzz", "--validation", "off", *self.without, "--count"], 500),
-            ("generated calls for the layer", ["fuzz", "--kind", "usage", "--count"], 100_000),
+            ("generated frames", ["fuzz", "--validation", "off", *self.without, "--count"], 200),
+            ("generated calls for the layer", ["fuzz", "--kind", "usage", "--count"], 5_000),
         ):
             timed(self.binary, *arguments, str(least), folder=self.folder)
             for count in (least, 10 * least):

@@ -11,7 +11,8 @@
 namespace vksubpass {
 namespace {
 
-constexpr size_t most_tried_alone = 12; // problems of wrong data, and as many crashes
+constexpr size_t most_tried_alone = 12;     // problems of wrong data, and as many crashes
+constexpr size_t cases_in_a_process = 2000; // a software driver's compiler keeps some memory for each
 constexpr size_t devices_worth_turns = 4;
 constexpr size_t cases_in_a_turn = 16; // few, so that a device that is ready does not wait long
 
@@ -124,10 +125,15 @@ void CaseRun::run_batches(Worker& worker, BatchQueue& queue, Turns* turns, Conso
                 history = std::make_shared<std::vector<size_t>>();
             show(batch[job], std::move(result), console);
         };
-        if (turns != nullptr)
+        if (turns != nullptr) {
             turns->run(worker, jobs, done);
-        else
-            worker.run(jobs, done);
+            continue;
+        }
+        worker.run(jobs, done);
+        if (jobs.front().target == Target::driver && history->size() >= cases_in_a_process) {
+            worker.retire();
+            history = std::make_shared<std::vector<size_t>>();
+        }
     }
     if (turns != nullptr)
         turns->retire(worker);
