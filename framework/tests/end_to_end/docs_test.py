@@ -21,6 +21,9 @@ class Docs(ProgramTest):
         self.assertGreaterEqual(cases, 2000)
         self.assertGreaterEqual(combinations, 500)
 
+    def test_the_length_of_the_quick_list_is_current(self):
+        self.assertIn(f"runs the {len(self.names('--quick'))} cases of", PAGES[SOURCE / "docs/sharpness.md"])
+
     def test_the_unclear_points_are_current(self):
         made = subprocess.check_output([REAL.with_stem("vksubpass_ambiguities")], text=True)
         self.assertTrue(made in PAGES[SOURCE / "docs/model.md"], "put the output of vksubpass_ambiguities there")
