@@ -27,5 +27,5 @@ std::vector<Case> driver_cases_for_layer(std::string_view suite);
 #define HAZARD_SUITE(id, text)                                                                                         \
     static std::vector<Case> id##_cases(std::string_view suite);                                                       \
     [[maybe_unused]] static const bool id##_registered = register_suite(                                               \
-        {.name = #id, .target = Target::layer, .purpose = text, .cases = [] { return id##_cases(#id); }});             \
+        {.name = #id, .target = Target::layer, .purpose = (text), .cases = [] { return id##_cases(#id); }});           \
     static std::vector<Case> id##_cases(std::string_view suite)

@@ -73,7 +73,7 @@ void each_driver_case(const std::function<void(const std::string&, const Program
         }                                                                                                              \
     };                                                                                                                 \
     const bool suite##_registered =                                                                                    \
-        register_scenarios({.name = #suite, .target = subject, .list = suite##_suite::list}, purpose);                 \
+        register_scenarios({.name = #suite, .target = (subject), .list = suite##_suite::list}, purpose);               \
     }                                                                                                                  \
     void suite##_suite::fill()
 

@@ -49,6 +49,7 @@ struct OptionSection {
     void choice(const std::string& name, const std::string& help, Value& target,
                 const std::vector<std::pair<std::string, Value>>& choices) const {
         std::vector<std::string> names;
+        names.reserve(choices.size());
         for (const auto& choice : choices)
             names.push_back(choice.first);
         value(name, joined(names, "|"), help, [=, &target](const std::string& word) {
